@@ -1,0 +1,171 @@
+package report
+
+import (
+	"encoding/base64"
+	"fmt"
+	"html"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/janpfeifer/gonb/gonbui"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"gonum.org/v1/plot/plotter"
+)
+
+// How often progress is shown. A pipe's lines stay, so they are rare.
+const (
+	terminalEvery = 200 * time.Millisecond
+	notebookEvery = time.Second
+	pipeEvery     = 20 * time.Second
+)
+
+// A Progress shows how far one piece of work has come. It is safe for concurrent use.
+type Progress struct {
+	label   string
+	total   int
+	console *console
+	blockID string // its block in a notebook
+
+	mu          sync.Mutex
+	every       time.Duration
+	shown       time.Time
+	first, last reading
+	curve       Series
+	curveHTML   string
+	closed      bool
+}
+
+// A reading is the work done by some time.
+type reading struct {
+	at           time.Time
+	done, tokens int
+}
+
+// Progress starts showing work of at most total steps; 0 means that no bound is known.
+// The caller must close it.
+func (d Display) Progress(label string, total int) *Progress {
+	p := &Progress{label: printable(label), total: total, console: d.console(), every: pipeEvery, shown: time.Now()}
+	switch {
+	case gonbui.IsNotebook:
+		p.every, p.blockID = notebookEvery, gonbui.UniqueID()
+		p.show()
+	case p.console.isTerminal():
+		p.every = terminalEvery
+		p.show()
+	}
+	return p
+}
+
+// Update reports the steps and tokens done in all. Rates count from the first call, since a
+// resumed run starts midway. It is cheap enough to call on every step.
+func (p *Progress) Update(done, tokens int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.last = reading{time.Now(), done, tokens}
+	if p.first.at.IsZero() {
+		p.first = p.last
+	}
+	p.showIfDue()
+}
+
+// Point reports a dev BLEU of y at step x. The latest stands beside the bar, and a notebook
+// plots them all. Values that are not finite are ignored.
+func (p *Progress) Point(x, y float64) {
+	if plotter.CheckFloats(x, y) != nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.curve.X, p.curve.Y = append(p.curve.X, x), append(p.curve.Y, y)
+	p.curveHTML = ""
+	p.showIfDue()
+}
+
+// Close removes the display and logs summary, unless that is empty. A notebook keeps nothing,
+// so that its outputs are the same whether a result was computed or loaded. Later calls do nothing.
+func (p *Progress) Close(summary string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	p.closed = true
+	if gonbui.IsNotebook {
+		showTransient(p.blockID, "")
+		showTransient(newsID(), "")
+		gonbui.Sync()
+		return
+	}
+	p.console.closeBar(p, printable(summary))
+}
+
+func (p *Progress) showIfDue() {
+	if !p.closed && time.Since(p.shown) >= p.every {
+		p.show()
+	}
+}
+
+func (p *Progress) show() {
+	p.shown = time.Now()
+	switch columns, _ := p.console.size(); {
+	case gonbui.IsNotebook:
+		showTransient(p.blockID, p.html())
+	case columns > 0:
+		p.console.setBar(p, p.bar(columns-1))
+	default:
+		p.console.note(p.label + ": " + p.status())
+	}
+}
+
+// status gives the count, rate, time left and latest score, as far as they are known.
+func (p *Progress) status() string {
+	status := fmt.Sprint(p.last.done)
+	if p.total > 0 {
+		status += fmt.Sprintf("/%d", p.total)
+	}
+	if elapsed := p.last.at.Sub(p.first.at); elapsed > 0 {
+		if tokens := p.last.tokens - p.first.tokens; tokens > 0 {
+			status += fmt.Sprintf(", %.0f tokens/s", float64(tokens)/elapsed.Seconds())
+		}
+		if steps, left := p.last.done-p.first.done, p.total-p.last.done; steps > 0 && left > 0 {
+			// At most, because training stops once the dev score does.
+			status += fmt.Sprintf(", ≤%v left", (elapsed / time.Duration(steps) * time.Duration(left)).Round(time.Second))
+		}
+	}
+	if n := len(p.curve.Y); n > 0 {
+		status += fmt.Sprintf(", dev BLEU %.1f", p.curve.Y[n-1])
+	}
+	return status
+}
+
+// bar fits the label, a bar and the status into width, shortening the bar and then the label.
+func (p *Progress) bar(width int) string {
+	const shortest, longest = 5, 20
+	status := p.status()
+	if p.total <= 0 {
+		return p.label + ": " + status
+	}
+	room := width - twwidth.Width(status) - 2
+	length := min(max(room-twwidth.Width(p.label), shortest), longest)
+	label := p.label
+	if twwidth.Width(label) > room-length {
+		label = twwidth.Truncate(label, max(room-length-1, shortest)) + "…"
+	}
+	full := min(max(length*p.last.done/p.total, 0), length)
+	return label + " " + strings.Repeat("█", full) + strings.Repeat("░", length-full) + " " + status
+}
+
+func (p *Progress) html() string {
+	value := "" // a bar without a value is shown as busy
+	if p.total > 0 {
+		value = fmt.Sprintf(` value="%d" max="%d"`, p.last.done, p.total)
+	}
+	if p.curveHTML == "" && len(p.curve.X) > 1 {
+		figure := Curves{XLabel: "Step", YLabel: "Dev BLEU", Series: []Series{p.curve}}
+		if png, err := figure.png(figureHeight*2/3, notebookDPI*3/4); err == nil {
+			p.curveHTML = `<img alt="Dev BLEU so far" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png) + `">`
+		}
+	}
+	return fmt.Sprintf("<p>%s <progress%s></progress> %s</p>%s", html.EscapeString(p.label), value, p.status(), p.curveHTML)
+}
