@@ -1,0 +1,33 @@
+package wordpiece
+
+import (
+	"math"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+)
+
+// Balanced builds the vocabulary that a parent shares with its child, from both
+// sides of [BalancedSample]. Without the balance the parent's larger corpus would
+// take most pieces, and leave the child's words to be spelt letter by letter.
+func Balanced(size int, seed uint64, corpora ...corpus.Corpus) *Vocab {
+	var lines []string
+	for _, sample := range BalancedSample(seed, corpora...) {
+		for _, p := range sample {
+			lines = append(lines, p.Source, p.Target)
+		}
+	}
+	return Build(lines, size)
+}
+
+// BalancedSample draws from each corpus as many pairs as the smallest has.
+func BalancedSample(seed uint64, corpora ...corpus.Corpus) []corpus.Corpus {
+	n := math.MaxInt
+	for _, c := range corpora {
+		n = min(n, len(c))
+	}
+	samples := make([]corpus.Corpus, len(corpora))
+	for i, c := range corpora {
+		samples[i] = c.Sample(n, seed)
+	}
+	return samples
+}
