@@ -1,0 +1,66 @@
+package score
+
+import "strings"
+
+// A tally counts the n-grams of one order.
+type tally struct{ hyp, ref, matched int }
+
+// statistics hold all that a metric needs from a sentence, one tally for each
+// order. Their sum is all that it needs from a corpus.
+type statistics [chrFOrders + chrFWordOrders]tally
+
+func (s *statistics) add(other *statistics, times int) {
+	for i := range s {
+		s[i].hyp += times * other[i].hyp
+		s[i].ref += times * other[i].ref
+		s[i].matched += times * other[i].matched
+	}
+}
+
+// A sequence is a text cut into words or characters. Its n-grams are
+// substrings, and cost no allocation.
+type sequence struct {
+	text   string
+	bounds []int // where each unit starts, and then len(text)
+}
+
+func (s sequence) len() int { return len(s.bounds) - 1 }
+
+func (s sequence) ngram(i, n int) string { return s.text[s.bounds[i]:s.bounds[i+n]] }
+
+func wordSequence(words []string) sequence {
+	bounds := make([]int, len(words)+1)
+	for i, word := range words {
+		bounds[i+1] = bounds[i] + len(word) + 1
+	}
+	return sequence{text: strings.Join(words, " ") + " ", bounds: bounds}
+}
+
+func characterSequence(words []string) sequence {
+	text := strings.Join(words, "")
+	bounds := make([]int, 0, len(text)+1)
+	for i := range text {
+		bounds = append(bounds, i)
+	}
+	return sequence{text: text, bounds: append(bounds, len(text))}
+}
+
+// countNgrams fills orders[n-1] for each n. An n-gram of the reference is matched at most once.
+func countNgrams(orders []tally, hyp, ref sequence) {
+	unmatched := make(map[string]int, ref.len())
+	for order := range orders {
+		n := order + 1
+		t := tally{hyp: max(0, hyp.len()-order), ref: max(0, ref.len()-order)}
+		clear(unmatched)
+		for i := range t.ref {
+			unmatched[ref.ngram(i, n)]++
+		}
+		for i := range t.hyp {
+			if ngram := hyp.ngram(i, n); unmatched[ngram] > 0 {
+				unmatched[ngram]--
+				t.matched++
+			}
+		}
+		orders[order] = t
+	}
+}
