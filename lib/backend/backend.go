@@ -1,0 +1,113 @@
+// Package backend chooses where graphs run, and compiles and runs them there.
+//
+// Heirloom builds one graph for every backend: GoMLX's Go backend, and XLA on the CPU or on CUDA through go-xla.
+package backend
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	_ "github.com/gomlx/compute/gobackend" // registers "go"
+	"github.com/gomlx/gomlx/support/exceptions"
+)
+
+// A Backend is a GoMLX backend, with what Heirloom needs to know about it. It is safe for concurrent use.
+type Backend struct {
+	Compute compute.Backend
+	// Name is "go", "xla:cpu" or "xla:cuda".
+	Name string
+	// Precision is the type of the matrix products in training. Weights and moments are always float32.
+	Precision dtypes.DType
+
+	compilations atomic.Int64
+}
+
+// Open returns the backend that $GOMLX_BACKEND names: by default XLA on CUDA where there is an NVIDIA GPU, and
+// otherwise the Go backend, which is the faster one on a CPU. $HEIRLOOM_PRECISION overrides the precision.
+func Open() (*Backend, error) {
+	config := os.Getenv(compute.ConfigEnvVar)
+	if config == "" {
+		config = "go"
+		if hasGPU() {
+			config = "xla:cuda"
+		}
+	}
+	b, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	switch precision := os.Getenv("HEIRLOOM_PRECISION"); precision {
+	case "":
+	case "float32":
+		b.Precision = dtypes.Float32
+	case "bfloat16":
+		b.Precision = dtypes.BFloat16
+	default:
+		return nil, fmt.Errorf("HEIRLOOM_PRECISION is %q: set it to float32 or bfloat16, or unset it", precision)
+	}
+	return b, nil
+}
+
+// New returns the backend for a GoMLX configuration, such as "go" or "xla:cuda,preallocate=true".
+func New(config string) (*Backend, error) {
+	b := &Backend{Precision: dtypes.Float32}
+	var err error
+	switch kind, options, _ := strings.Cut(config, ":"); kind {
+	case "go":
+		b.Name = "go"
+		// GoMLX's memory probe takes 512 MiB, to tune one-row products that Heirloom hardly makes.
+		b.Compute, err = compute.NewWithConfig("go:no_probe," + options)
+	case "xla":
+		b.Compute, b.Name, err = openXLA(options)
+	default:
+		return nil, fmt.Errorf("%s is %q: set it to go, xla:cpu or xla:cuda, or unset it", compute.ConfigEnvVar, config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the backend %s: %w; %s=go always works", config, err, compute.ConfigEnvVar)
+	}
+	if b.IsGPU() {
+		b.Precision = dtypes.BFloat16
+	}
+	return b, nil
+}
+
+// IsGPU reports whether graphs run on a GPU.
+func (b *Backend) IsGPU() bool { return b.Name == "xla:cuda" }
+
+// CompilesQuickly reports whether a new shape costs milliseconds, as on the Go backend, and not XLA's seconds.
+func (b *Backend) CompilesQuickly() bool { return b.Name == "go" }
+
+// Compilations counts the graphs compiled so far.
+func (b *Backend) Compilations() int { return int(b.compilations.Load()) }
+
+// String describes the backend for logs and records, such as "go (SIMD), float32".
+func (b *Backend) String() string {
+	name := b.Name
+	if name == "go" && SIMD {
+		name += " (SIMD)"
+	} else if name == "go" {
+		name += " (scalar)"
+	}
+	return name + ", " + strings.ToLower(b.Precision.String())
+}
+
+// Warnings lists what makes this backend much slower than the machine allows, each with its remedy.
+func (b *Backend) Warnings() []string {
+	var warnings []string
+	if b.Name == "go" && !SIMD {
+		warnings = append(warnings, "this program was built without SIMD and trains many times slower: "+
+			"build it with make, or with GOEXPERIMENT=simd in the environment")
+	}
+	if !XLA && hasNvidiaDevice() {
+		warnings = append(warnings, "this program was built without a C compiler and cannot use the GPU: "+
+			"install gcc or clang, and build it again")
+	}
+	return warnings
+}
+
+// Try turns the panics with which GoMLX reports errors into an error.
+func Try(f func()) error { return exceptions.TryCatch[error](f) }

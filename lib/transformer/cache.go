@@ -1,0 +1,75 @@
+package transformer
+
+import (
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
+	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+)
+
+// Decoding one piece at a time. Each of R sentences has B hypotheses, which take the place of the T axis.
+//
+// Both caches are a list: a mask, then keys and values for each decoder layer. The target's has B slots for each
+// step. Hypotheses that share a prefix share its slots, and the mask tells which slots lie on whose path. So when
+// the beam is reordered only the mask moves, and the keys and values stay where they were written.
+
+// ReadSource encodes uploaded Rows of one sentence each, and returns the source's cache.
+func (m *Model) ReadSource(source *Node) []*Node {
+	m.searching = true
+	t := readRows(source)
+	encoded := m.encode(t)
+	cache := []*Node{m.mask(InsertAxes(IsPositive(t.segment), 1))} // [R, 1, 1, S]
+	for _, layer := range m.layers("decoder") {
+		mem := m.remember(layer+"/cross", encoded, nil)
+		cache = append(cache, mem.keys, mem.values)
+	}
+	return cache
+}
+
+// EmptyTarget returns a target cache with room for the given number of steps.
+func (m *Model) EmptyTarget(g *Graph, sentences, beam, steps int) []*Node {
+	cache := []*Node{m.mask(Zeros(g, shapes.Make(dtypes.Bool, sentences, beam, steps*beam)))} // [R, 1, B, steps·B]
+	for range 2 * m.Layers {
+		cache = append(cache, Zeros(g, shapes.Make(m.Precision, sentences, m.Heads, steps*beam, m.Width/m.Heads)))
+	}
+	return cache
+}
+
+// Next returns the logits of each hypothesis's next piece, [R, B, V], and the updated target cache.
+// A hypothesis is the one at index parent of the last step's R·B, extended by the piece previous; both are [R, B].
+// The scalar step counts from 0.
+func (m *Model) Next(source, target []*Node, parent, previous, step *Node) (*Node, []*Node) {
+	m.searching = true
+	g, beam, slots := step.Graph(), parent.Shape().Dim(1), target[0].Shape().Dim(-1)
+	zero, slot := ZerosLike(step), MulScalar(step, beam)
+
+	// Each hypothesis sees what its parent saw, and its own new slot.
+	mask := InsertAxes(Gather(Reshape(target[0], -1, slots), InsertAxes(parent, -1)), 1)
+	own := m.mask(BroadcastPrefix(Diagonal(g, beam), parent.Shape().Dim(0)))
+	mask = DynamicUpdateSlice(mask, own, []*Node{zero, zero, zero, slot})
+
+	updated := []*Node{mask}
+	x := m.embed(previous, BroadcastToShape(step, previous.Shape()), slots/beam)
+	x = m.decode(x,
+		func(name string, x *Node) memory {
+			mem, at := m.remember(name, x, mask), []*Node{zero, zero, slot, zero}
+			mem.keys = DynamicUpdateSlice(target[len(updated)], mem.keys, at)
+			mem.values = DynamicUpdateSlice(target[len(updated)+1], mem.values, at)
+			updated = append(updated, mem.keys, mem.values)
+			return mem
+		},
+		func(string) memory { return memory{source[len(updated)-2], source[len(updated)-1], source[0]} })
+	return m.project(x), updated
+}
+
+// Grow gives a target cache room for more steps.
+func Grow(target []*Node, steps int) []*Node {
+	extra := steps*target[0].Shape().Dim(2) - target[0].Shape().Dim(3)
+	if extra == 0 {
+		return target
+	}
+	grown := []*Node{GrowRight(target[0], 3, extra, hidden)}
+	for _, x := range target[1:] {
+		grown = append(grown, GrowRight(x, 2, extra, 0))
+	}
+	return grown
+}

@@ -1,0 +1,88 @@
+package transformer
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
+)
+
+// Weights are a model's tensors on the host, flat and in the order of Config.Params.
+type Weights [][]float32
+
+// Trained is all that translating needs: a size, a vocabulary, and weights for them.
+type Trained struct {
+	Config  Config
+	Vocab   *wordpiece.Vocab
+	Weights Weights
+}
+
+// Init draws the weights of an untrained model. It does so on the host, so a seed means the same on every backend.
+func (c Config) Init(seed uint64) Weights {
+	r := rand.New(rand.NewPCG(seed, 0))
+	var weights Weights
+	for _, p := range c.Params() {
+		values := make([]float32, p.Size())
+		for i := range values {
+			values[i] = float32(p.draw(r))
+		}
+		weights = append(weights, values)
+	}
+	return weights
+}
+
+// Plus returns w + other, where nil weights count as zero.
+func (w Weights) Plus(other Weights) Weights {
+	if w == nil {
+		return other
+	}
+	return w.each(func(i, j int) float32 { return w[i][j] + other[i][j] })
+}
+
+// Over returns w / n.
+func (w Weights) Over(n int) Weights {
+	return w.each(func(i, j int) float32 { return w[i][j] / float32(n) })
+}
+
+func (w Weights) each(value func(i, j int) float32) Weights {
+	out := make(Weights, len(w))
+	for i := range w {
+		out[i] = make([]float32, len(w[i]))
+		for j := range out[i] {
+			out[i][j] = value(i, j)
+		}
+	}
+	return out
+}
+
+// Finite reports whether no weight is infinite or NaN.
+func (w Weights) Finite() bool {
+	for _, values := range w {
+		for _, x := range values {
+			if !(math.Abs(float64(x)) <= math.MaxFloat32) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Upload copies the tensors that params describe to the device.
+func (w Weights) Upload(b *backend.Backend, params []Param) []*tensors.Tensor {
+	out := make([]*tensors.Tensor, len(params))
+	for i, p := range params {
+		out[i] = backend.Upload(b, w[i], p.Dims...)
+	}
+	return out
+}
+
+// Download copies tensors back from the device.
+func Download(b *backend.Backend, ts []*tensors.Tensor) Weights {
+	weights := make(Weights, len(ts))
+	for i, t := range ts {
+		weights[i] = backend.Download[float32](b, t)
+	}
+	return weights
+}
