@@ -1,0 +1,47 @@
+package catalog
+
+import (
+	"archive/tar"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/blakesmith/ar"
+	"github.com/ulikunitz/xz"
+)
+
+// walkDeb visits each file that a Debian package would install. Nothing is written to disk.
+func walkDeb(ctx context.Context, deb []byte, visit func(path string, file io.Reader) error) error {
+	const payload = "data.tar.xz"
+	members := ar.NewReader(bytes.NewReader(deb))
+	for {
+		member, err := members.Next()
+		if err != nil {
+			return fmt.Errorf("looking for %s: %w", payload, err)
+		}
+		if member.Name == payload {
+			break
+		}
+	}
+	unpacked, err := xz.NewReader(members)
+	if err != nil {
+		return err
+	}
+	files := tar.NewReader(unpacked)
+	for ctx.Err() == nil {
+		header, err := files.Next()
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if header.Typeflag == tar.TypeReg {
+			if err := visit(header.Name, files); err != nil {
+				return fmt.Errorf("%s: %w", header.Name, err)
+			}
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+)
+
+// extractVersion is part of LibreOffice's identity. Raise it when the same
+// packages give other pairs.
+const extractVersion = 1
+
+func libreOfficeIdentity(spec data.DebianCorpus, lang string) string {
+	l := spec.Languages[lang]
+	return fmt.Sprintf("%s/%s extract:%d split:%d train:%d sha256:%s,%s,%s", LibreOffice, lang,
+		extractVersion, splitVersion, l.TrainPairs, spec.English.SHA256, l.Help.SHA256, l.Interface.SHA256)
+}
+
+func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (Splits, error) {
+	identity := sha256.Sum256([]byte(libreOfficeIdentity(spec, lang)))
+	return c.cached(ctx, fmt.Sprintf("%s-%s-%x.tsv", LibreOffice, lang, identity[:6]), func() (Splits, error) {
+		l := spec.Languages[lang]
+		debs, err := c.obtain(ctx, spec, spec.English, l.Help, l.Interface)
+		if err != nil {
+			return Splits{}, err
+		}
+		c.logf("Unpacking LibreOffice's %s translation", lang)
+		pairs, err := helpPairs(ctx, debs[spec.English], debs[l.Help])
+		if err != nil {
+			return Splits{}, fmt.Errorf("unpacking %s and %s: %w", spec.English.Name, l.Help.Name, err)
+		}
+		messages, err := interfacePairs(ctx, debs[l.Interface])
+		if err != nil {
+			return Splits{}, fmt.Errorf("unpacking %s: %w", l.Interface.Name, err)
+		}
+		return split(slices.DeleteFunc(append(pairs, messages...), untranslated), l.TrainPairs), nil
+	})
+}
+
+// untranslated reports whether more than half the words of the translation are
+// in the English, or either side has none.
+func untranslated(p corpus.Pair) bool {
+	words := func(line string) []string {
+		return strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !inWord(r) })
+	}
+	translation, english := words(p.Source), words(p.Target)
+	copied := 0
+	for _, word := range translation {
+		if slices.Contains(english, word) {
+			copied++
+		}
+	}
+	return len(translation) == 0 || len(english) == 0 || 2*copied > len(translation)
+}
+
+// oneLine turns each run of white space into a space, and trims the ends.
+func oneLine(text string) string { return strings.Join(corpus.Words(text), " ") }
+
+// sortedValues lists a map's values by their keys, so that the pair kept for a
+// repeated English side does not depend on chance.
+func sortedValues[V any](m map[string]V) []V {
+	var values []V
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[key])
+	}
+	return values
+}

@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/heirloom-mt/heirloom/data"
+)
+
+// downloadTimeout ends a stalled download. It allows for 6 kB/s.
+const downloadTimeout = 10 * time.Minute
+
+// obtain returns the checked contents of packages. Each is looked for in Data,
+// in Cache, through apt and in the permanent archive. The caller holds the lock.
+func (c Catalog) obtain(ctx context.Context, spec data.DebianCorpus, packages ...data.DebianPackage) (map[data.DebianPackage][]byte, error) {
+	apt := apt{version: spec.Version}
+	defer apt.close()
+	debs := map[data.DebianPackage][]byte{}
+	var missing []string
+	for _, p := range packages {
+		deb, err := c.findLocal(p, spec.Version)
+		if err != nil {
+			return nil, err
+		}
+		if deb == nil {
+			name, address := fileName(p, spec.Version), spec.Archive+p.SHA1
+			c.logf("Fetching %s (%.1f MB, %s)", p.Name, float64(p.Size)/1e6, spec.Licence)
+			var aptErr error
+			if deb, aptErr = apt.download(ctx, p); aptErr != nil {
+				deb, err = download(ctx, address, p)
+			}
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			if err != nil {
+				missing = append(missing, fmt.Sprintf("  %s from %s\n    (apt: %v; download: %v)", name, address, aptErr, err))
+				continue
+			}
+			if err := renameio.WriteFile(filepath.Join(c.Cache, name), deb, 0o644); err != nil {
+				return nil, err
+			}
+		}
+		debs[p] = deb
+	}
+	if missing != nil {
+		return nil, fmt.Errorf("cannot get the %s. Download these by hand, and save them under these names in %s:\n%s",
+			spec.Title, cmp.Or(c.Data, c.Cache+" or in $HEIRLOOM_DATA"), strings.Join(missing, "\n"))
+	}
+	return debs, nil
+}
+
+// findLocal returns a package from Data or Cache, or nil if neither has it.
+// A wrong file in Data is the user's, and an error; one in Cache is ours to replace.
+func (c Catalog) findLocal(p data.DebianPackage, version string) ([]byte, error) {
+	if c.Data != "" {
+		for _, name := range []string{fileName(p, version), aptFileName(p, version)} {
+			path := filepath.Join(c.Data, name)
+			deb, err := readChecked(path, p)
+			if err == nil {
+				return deb, nil
+			}
+			if !errors.Is(err, fs.ErrNotExist) {
+				return nil, fmt.Errorf("%s: %w; replace it with %s %s, or remove it to have that downloaded", path, err, p.Name, version)
+			}
+		}
+	}
+	path := filepath.Join(c.Cache, fileName(p, version))
+	deb, err := readChecked(path, p)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.logf("Replacing %s: %v", path, err)
+	}
+	return deb, nil
+}
+
+// fileName is a package's name in Debian's archive, which omits the epoch of the version.
+func fileName(p data.DebianPackage, version string) string {
+	return fmt.Sprintf("%s_%s_all.deb", p.Name, version[strings.Index(version, ":")+1:])
+}
+
+func download(ctx context.Context, address string, p data.DebianPackage) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := (&http.Client{Timeout: downloadTimeout}).Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answered %s", response.Status)
+	}
+	return checked(response.Body, p)
+}
+
+func readChecked(path string, p data.DebianPackage) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return checked(file, p)
+}
+
+// checked returns the contents of r only if they are exactly the package.
+func checked(r io.Reader, p data.DebianPackage) ([]byte, error) {
+	deb, err := io.ReadAll(io.LimitReader(r, p.Size+1))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(deb)) != p.Size {
+		return nil, fmt.Errorf("its size is not the expected %d bytes", p.Size)
+	}
+	if sum := sha256.Sum256(deb); hex.EncodeToString(sum[:]) != p.SHA256 {
+		return nil, fmt.Errorf("its SHA-256 is %x, not %s", sum, p.SHA256)
+	}
+	return deb, nil
+}

@@ -1,0 +1,115 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+)
+
+// splitVersion is part of every identity. Raise it when this file's results change.
+const splitVersion = 1
+
+const (
+	maxWords        = 35
+	minHeldOutWords = 4 // the papers' minimum; on training text it would halve the corpus
+)
+
+// English sides are dealt into lots. One is the test set, and one the dev set.
+const (
+	testLot = 0
+	devLot  = 1
+	lots    = 20
+)
+
+func inWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
+
+// normalise makes lines equal that differ only in case, punctuation and spacing.
+func normalise(line string) string {
+	return strings.Map(func(r rune) rune {
+		if !inWord(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, line)
+}
+
+// fingerprint decides the lot of an English side. It knows nothing of the other
+// language, so no parent can be trained on what a child is tested on.
+func fingerprint(english string) uint64 {
+	sum := sha256.Sum256([]byte(normalise(english)))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// sentences cuts a paragraph after each full stop, question mark or exclamation mark before a space.
+func sentences(paragraph string) []string {
+	var out []string
+	start := 0
+	for i := 1; i < len(paragraph); i++ {
+		if paragraph[i] == ' ' && strings.ContainsRune(".?!", rune(paragraph[i-1])) {
+			out, start = append(out, paragraph[start:i]), i+1
+		}
+	}
+	return append(out, paragraph[start:])
+}
+
+// quotesHeldOut reports whether a pair holds a sentence that, on its own, would
+// belong to the dev or test set of some language. Help pages often repeat a
+// sentence inside a longer paragraph.
+func quotesHeldOut(p corpus.Pair) bool {
+	return slices.ContainsFunc(sentences(p.Target), func(sentence string) bool {
+		lot := fingerprint(sentence) % lots
+		return (lot == testLot || lot == devLot) && corpus.CountWords(sentence) >= minHeldOutWords
+	})
+}
+
+// testable keeps the single sentences that are long enough. The sentences of a
+// longer paragraph have lots of their own, and may be in the training text.
+func testable(pairs corpus.Corpus) corpus.Corpus {
+	return slices.DeleteFunc(pairs.FilterLength(minHeldOutWords, maxWords), func(p corpus.Pair) bool {
+		return len(sentences(p.Target)) > 1
+	})
+}
+
+// split keeps the first pair for each English side and deals the pairs out.
+// Training pairs beyond trainPairs, unless that is 0, give the monolingual text.
+func split(pairs corpus.Corpus, trainPairs int) Splits {
+	distinct := map[uint64]corpus.Pair{}
+	for _, p := range slices.Backward(pairs.FilterLength(1, maxWords)) {
+		distinct[fingerprint(p.Target)] = p
+	}
+	var s Splits
+	for _, f := range slices.Sorted(maps.Keys(distinct)) {
+		switch p := distinct[f]; f % lots {
+		case testLot:
+			s.Test = append(s.Test, p)
+		case devLot:
+			s.Dev = append(s.Dev, p)
+		default:
+			s.Train = append(s.Train, p)
+		}
+	}
+
+	// Two English sides can have one translation, which must not get around the split.
+	taken := map[string]bool{}
+	isTaken := func(p corpus.Pair) bool { return taken[normalise(p.Source)] }
+	take := func(c corpus.Corpus) {
+		for _, p := range c {
+			taken[normalise(p.Source)] = true
+		}
+	}
+	s.Test = testable(s.Test)
+	take(s.Test)
+	s.Dev = slices.DeleteFunc(testable(s.Dev), isTaken)
+	take(s.Dev)
+	s.Train = slices.DeleteFunc(slices.DeleteFunc(s.Train, isTaken), quotesHeldOut)
+
+	if 0 < trainPairs && trainPairs < len(s.Train) {
+		s.Train, s.Mono = slices.Clip(s.Train[:trainPairs]), s.Train[trainPairs:].Sources()
+	}
+	return s
+}
