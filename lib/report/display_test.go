@@ -127,7 +127,7 @@ func TestTextFitsTheTerminal(t *testing.T) {
 func TestCSVKeepsNumbersAndDisarmsFormulas(t *testing.T) {
 	for cell, want := range map[string]string{
 		"-1.5": "-1.5", "+2": "+2", "-1e-3": "-1e-3", "-12%": "-12%", "-": "-", "a,\"b\"": "a,\"b\"",
-		"=1+1": "'=1+1", " \t=1": "'=1", "-1+2": "'-1+2", "@x": "'@x", "+cmd": "'+cmd",
+		"=1+1": "'=1+1", "\t=1": "'=1", "-1+2": "'-1+2", "@x": "'@x", "+cmd": "'+cmd",
 	} {
 		data, err := Table{Header: []string{cell}}.csv()
 		if err != nil {

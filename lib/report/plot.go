@@ -49,6 +49,11 @@ func (c Curves) draw(canvas draw.Canvas) {
 			legend.Add(printable(s.Label), thumbnails...)
 		}
 	}
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		if axis.Min > 0 && axis.Min < axis.Max/4 {
+			axis.Min = 0 // an axis that starts just above zero looks as if it started there
+		}
+	}
 	addMarks(p, c.Marks)
 
 	legendWidth := min(legend.Rectangle(canvas).Size().X, canvas.Size().X/2)

@@ -48,7 +48,7 @@ func (d Display) Progress(label string, total int) *Progress {
 	p := &Progress{label: printable(label), total: total, console: d.console(), every: pipeEvery, shown: time.Now()}
 	switch {
 	case gonbui.IsNotebook:
-		p.every, p.blockID = notebookEvery, gonbui.UniqueID()
+		p.every, p.blockID = notebookEvery, gonbui.UniqueId()
 		p.show()
 	case p.console.isTerminal():
 		p.every = terminalEvery
