@@ -1,0 +1,33 @@
+// Package cells holds the notebooks' code as ordinary Go, so that the command can run it
+// without Jupyter. All and the packages below this one are generated from notebooks/.
+package cells
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+)
+
+//go:generate go run ./generate ../../notebooks .
+
+// A Notebook is the code of one file in notebooks/, less its set-up and exercises.
+type Notebook struct {
+	Name     string                      // such as "00-quickstart"
+	Declared []any                       // the value of every top-level variable, in order
+	Cells    []func(lab *experiment.Lab) // the body of every %% cell, in order
+}
+
+// Find returns the notebook with the given name or number: "00-quickstart", "quickstart", "00" or "0".
+func Find(nameOrNumber string) (Notebook, error) {
+	var names []string
+	for _, n := range All() {
+		number, subject, _ := strings.Cut(n.Name, "-")
+		switch nameOrNumber {
+		case n.Name, subject, number, strings.TrimPrefix(number, "0"):
+			return n, nil
+		}
+		names = append(names, n.Name)
+	}
+	return Notebook{}, fmt.Errorf("no notebook is called %q; the choices are %s", nameOrNumber, strings.Join(names, ", "))
+}
