@@ -1,0 +1,93 @@
+# Written for make 3.81, which macOS has. Paths stay relative, since the checkout's may hold spaces.
+
+# Any Go from 1.21 on fetches the version that go.mod names.
+export GOTOOLCHAIN := go$(shell sed -n 's/^go //p' go.mod)
+# Without SIMD the Go backend is about 18 times slower.
+export GOEXPERIMENT := simd
+# XLA needs a C compiler; without one, the Go backend is built alone.
+ifndef CGO_ENABLED
+CGO_ENABLED := $(shell cd / && set -- $$(GOTOOLCHAIN=local GOEXPERIMENT= go env CC) && command -v "$$1" >/dev/null && echo 1 || echo 0)
+endif
+export CGO_ENABLED
+
+DIST := .dist
+NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
+PYTHON_FILES := $(shell find reproduce -name '*.py')
+LINT_VERSION := v2.15.0
+LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
+# GoNB logs warnings and errors when all is well, so its log is shown only on failure.
+QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
+
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help kernel jupyter linter python-linters
+
+quickstart: build ## the default: run 00-quickstart into results/ and print its table
+	bin/heirloom reproduce 00-quickstart --out results
+
+build: ## build bin/heirloom
+	go build -o bin/heirloom ./reproduce/heirloom
+
+test: kernel jupyter ## run all tests, with every notebook under the real kernel at smoke scale
+	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m ./...
+
+lab: kernel jupyter ## open the notebooks in JupyterLab
+	.tools/jupyter lab --allow-root $(LAB_FLAGS) notebooks
+
+reproduce: build ## run every notebook, headless, into figures/
+	bin/heirloom reproduce --out figures
+
+notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and copy their cells
+	go generate ./reproduce/cells
+	@set -e; for notebook in $(NOTEBOOKS); do \
+		echo "Executing $$notebook"; \
+		HEIRLOOM_SCALE=laptop .tools/jupyter execute --kernel_name=gonb --output="$$PWD/.tools/executed.ipynb" \
+			"$$notebook" $(QUIETLY); \
+		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
+	done
+
+lint: linter python-linters ## run gofmt, go vet and golangci-lint, and ruff and mypy on any Python
+	@files=$$("$$(go env GOROOT)/bin/gofmt" -l $(wildcard data lib reproduce)) && test -z "$$files" || \
+		{ echo "gofmt would change: $$files" >&2; exit 1; }
+	go vet ./...
+	.tools/bin/golangci-lint run
+ifneq ($(PYTHON_FILES),)
+	.tools/python-linters/bin/ruff check $(PYTHON_FILES)
+	.tools/python-linters/bin/ruff format --diff $(PYTHON_FILES)
+	.tools/python-linters/bin/python -m mypy --ignore-missing-imports --disallow-untyped-defs $(PYTHON_FILES)
+endif
+
+install: ## install heirloom in $GOBIN, by default ~/go/bin
+	go install ./reproduce/heirloom
+	@go list -f 'Installed {{.Target}}' ./reproduce/heirloom
+
+dist: ## pack a stripped binary, the licence and the README into .dist/
+	@set -e; name=heirloom-$$(go env GOOS)-$$(go env GOARCH); \
+	rm -rf "$(DIST)/$$name"; mkdir -p "$(DIST)/$$name"; \
+	go build -ldflags='-s -w' -o "$(DIST)/$$name/" ./reproduce/heirloom; \
+	cp LICENSE README.md "$(DIST)/$$name"; \
+	tar -czf "$(DIST)/$$name.tar.gz" -C "$(DIST)" "$$name"; \
+	echo "Packed $(DIST)/$$name.tar.gz"
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+
+# The rest set up tools under .tools/.
+
+kernel:
+	GOBIN="$$PWD/.tools/bin" go install tool
+	@JUPYTER_DATA_DIR="$$PWD/.tools/share" .tools/bin/gonb --install --raw_error --force_deps $(QUIETLY)
+
+jupyter:
+	@mkdir -p .tools
+	@reproduce/scripts/setup-jupyter
+
+linter: $(LINTER)
+
+# Built here because it cannot check code for a newer Go than the one that built it.
+$(LINTER):
+	GOBIN="$$PWD/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	@touch $@
+
+python-linters:
+ifneq ($(PYTHON_FILES),)
+	@reproduce/scripts/python-env .tools/python-linters ruff mypy
+endif

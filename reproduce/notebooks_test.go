@@ -1,0 +1,113 @@
+package reproduce
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/heirloom-mt/heirloom/reproduce/internal/ipynb"
+)
+
+// needMake skips the test unless make test has set up the kernel.
+func needMake(t *testing.T) {
+	t.Helper()
+	if os.Getenv("HEIRLOOM_JUPYTER") == "" {
+		t.Skip("HEIRLOOM_JUPYTER is not set: make test sets up the GoNB kernel and runs this test")
+	}
+}
+
+// command runs a program in dir, with env added to the environment.
+func command(t *testing.T, dir string, env []string, name string, args ...string) error {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+	}
+	return nil
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// execute runs a notebook under the kernel at smoke scale, on an empty store, and leaves its
+// results in out. The notebook's own file is not changed.
+func execute(t *testing.T, path, out string) error {
+	t.Helper()
+	executed := filepath.Join(t.TempDir(), "executed.ipynb")
+	env := []string{"HEIRLOOM_SCALE=smoke", "HEIRLOOM_HOME=" + t.TempDir(), "HEIRLOOM_OUT=" + out}
+	if err := command(t, ".", env, os.Getenv("HEIRLOOM_JUPYTER"), "execute", "--kernel_name=gonb", "--output="+executed, path); err != nil {
+		return err
+	}
+	n, err := ipynb.Read(executed)
+	if err != nil {
+		return err
+	}
+	return n.Failure()
+}
+
+// tables returns the contents of the table files in dir, by name.
+func tables(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	files := map[string]string{}
+	for _, e := range entries {
+		if ext := filepath.Ext(e.Name()); ext == ".md" || ext == ".tex" || ext == ".csv" {
+			data, err := os.ReadFile(filepath.Join(dir, e.Name()))
+			must(t, err)
+			files[e.Name()] = string(data)
+		}
+	}
+	return files
+}
+
+func TestKernelAndCommandGiveTheSameTables(t *testing.T) {
+	needMake(t)
+	paths, err := filepath.Glob("../notebooks/*.ipynb")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found no notebooks: %v", err)
+	}
+	heirloom := filepath.Join(t.TempDir(), "heirloom")
+	must(t, command(t, ".", nil, "go", "build", "-o", heirloom, "./heirloom"))
+
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".ipynb")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			kernel, headless := t.TempDir(), t.TempDir()
+			must(t, execute(t, path, kernel))
+			must(t, command(t, t.TempDir(), []string{"HEIRLOOM_HOME=" + t.TempDir()},
+				heirloom, "reproduce", name, "--scale", "smoke", "--out", headless))
+			want := tables(t, kernel)
+			if len(want) == 0 {
+				t.Error("the notebook wrote no table")
+			}
+			if diff := cmp.Diff(want, tables(t, headless)); diff != "" {
+				t.Errorf("the tables differ (-kernel +command):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestBrokenCellsFailTheRun(t *testing.T) {
+	needMake(t)
+	for path, want := range map[string]string{
+		"testdata/panic.ipynb":        "panic: on purpose",
+		"testdata/broken-setup.ipynb": "cell 1 failed: ls: ",
+	} {
+		if err := execute(t, path, t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", path, err, want)
+		}
+	}
+}
