@@ -29,11 +29,12 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 		text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		for number := 1; ; number++ {
 			line, err := readLine(text)
-			if err != nil && err != io.EOF {
+			last := errors.Is(err, io.EOF)
+			if err != nil && !last {
 				yield("", fmt.Errorf("%s, line %d: %w", name, number, err))
 				return
 			}
-			if line != "" && !yield(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil) || err == io.EOF {
+			if line != "" && !yield(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil) || last {
 				return
 			}
 		}
@@ -49,9 +50,9 @@ func readLine(text *bufio.Reader) (string, error) {
 		switch {
 		case line.Len() > MaxLineBytes:
 			return "", fmt.Errorf("longer than %d MiB; put one sentence on each line, and end lines with LF or CRLF", MaxLineBytes>>20)
-		case err == bufio.ErrBufferFull:
+		case errors.Is(err, bufio.ErrBufferFull):
 			continue
-		case (err == nil || err == io.EOF) && !utf8.ValidString(line.String()):
+		case (err == nil || errors.Is(err, io.EOF)) && !utf8.ValidString(line.String()):
 			return "", errors.New("not valid UTF-8; save the file as UTF-8 text, or convert it with iconv")
 		}
 		return line.String(), err
