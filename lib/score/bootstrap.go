@@ -34,22 +34,14 @@ func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error
 	if len(systems) == 0 {
 		return nil, errors.New("nothing to score; give at least one system's translations")
 	}
-	estimates := make([]Estimate, len(systems))
-	sentences := make([][]statistics, len(systems))
 	for k, hyps := range systems {
 		if err := checkAligned(hyps, refs); err != nil {
 			return nil, fmt.Errorf("system %d: %w", k+1, err)
 		}
-		sentences[k] = make([]statistics, len(refs))
-		var total statistics
-		for i := range refs {
-			sentences[k][i] = m.measure(hyps[i], refs[i])
-			total.add(&sentences[k][i], 1)
-		}
-		estimates[k].Score = m.score(&total)
 	}
-
-	resampled := m.resample(sentences)
+	tables := m.tabulate(refs, systems...)
+	resampled := m.resample(tables, len(refs))
+	estimates := make([]Estimate, len(systems))
 	for k, scores := range resampled {
 		deltas := make([]float64, Resamples)
 		notBetter, notWorse := 0, 0
@@ -63,6 +55,7 @@ func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error
 			}
 		}
 		e := &estimates[k]
+		e.Score = m.scoreWhole(&tables[k])
 		e.Low, e.High = interval(scores)
 		e.DeltaLow, e.DeltaHigh = interval(deltas)
 		e.P, e.PWorse = float64(notBetter)/Resamples, float64(notWorse)/Resamples
@@ -72,23 +65,17 @@ func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error
 }
 
 // resample returns each system's score on each resample of the sentences.
-func (m Metric) resample(systems [][]statistics) [][]float64 {
+func (m Metric) resample(systems []table, sentences int) [][]float64 {
 	random := rand.New(rand.NewPCG(bootstrapSeed, 0))
 	scores := make([][]float64, len(systems))
-	drawn := make([]int, len(systems[0])) // how often each sentence is in the resample
+	drawn := make([]int, sentences) // how often each sentence is in the resample
 	for range Resamples {
 		clear(drawn)
 		for range drawn {
 			drawn[random.IntN(len(drawn))]++
 		}
-		for k, sentences := range systems {
-			var total statistics
-			for i, times := range drawn {
-				if times > 0 {
-					total.add(&sentences[i], times)
-				}
-			}
-			scores[k] = append(scores[k], m.score(&total))
+		for k := range systems {
+			scores[k] = append(scores[k], m.score(systems[k].sum(drawn)))
 		}
 	}
 	return scores

@@ -8,11 +8,19 @@ const (
 	chrFBeta       = 2 // how much more recall counts than precision
 )
 
-func (m Metric) measureChrF(s *statistics, hyp, ref string) {
-	hypWords, refWords := corpus.Words(hyp), corpus.Words(ref)
-	countNgrams(s[:chrFOrders], characterSequence(hypWords), characterSequence(refWords))
+func (m Metric) chrFSegment(line string) segment {
+	words := corpus.Words(line)
+	s := segment{characters: characterSequence(words)}
 	if m.wordOrders > 0 {
-		countNgrams(s[chrFOrders:], wordSequence(detachPunctuation(hypWords)), wordSequence(detachPunctuation(refWords)))
+		s.words = wordSequence(detachPunctuation(words))
+	}
+	return s
+}
+
+func (m Metric) measureChrF(s *statistics, hyp, ref segment) {
+	countNgrams(s[:chrFOrders], hyp.characters, ref.characters)
+	if m.wordOrders > 0 {
+		countNgrams(s[chrFOrders:], hyp.words, ref.words)
 	}
 	// A translation is not charged for n-grams that its reference is too short to have.
 	for i := range s {

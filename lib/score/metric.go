@@ -5,6 +5,7 @@ package score
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // version ends every signature. Raise it when a score can change.
@@ -56,18 +57,13 @@ func (m Metric) Corpus(hyps, refs []string) (float64, error) {
 	if err := checkAligned(hyps, refs); err != nil {
 		return 0, err
 	}
-	var total statistics
-	for i := range hyps {
-		s := m.measure(hyps[i], refs[i])
-		total.add(&s, 1)
-	}
-	return m.score(&total), nil
+	return m.scoreWhole(&m.tabulate(refs, hyps)[0]), nil
 }
 
 // Sentence scores one translation. BLEU leaves out the n-gram orders that hyp is
 // too short to have, as sacreBLEU's sentence_bleu does.
 func (m Metric) Sentence(hyp, ref string) float64 {
-	s := m.measure(hyp, ref)
+	s := m.measure(m.cut(hyp), m.cut(ref))
 	if m.characters {
 		return chrF(&s)
 	}
@@ -88,14 +84,44 @@ func (m Metric) Caveat(hyps []string) string {
 	return "BLEU is 0 because no translation has four tokens; use chrF for text this short"
 }
 
-func (m Metric) measure(hyp, ref string) statistics {
+// A segment is a line cut into the units that a metric counts.
+type segment struct{ words, characters sequence }
+
+func (m Metric) cut(line string) segment {
+	if m.characters {
+		return m.chrFSegment(line)
+	}
+	return segment{words: m.bleuTokens(line)}
+}
+
+func (m Metric) measure(hyp, ref segment) statistics {
 	var s statistics
 	if m.characters {
 		m.measureChrF(&s, hyp, ref)
 	} else {
-		countNgrams(s[:bleuOrders], m.bleuTokens(hyp), m.bleuTokens(ref))
+		countNgrams(s[:bleuOrders], hyp.words, ref.words)
 	}
 	return s
+}
+
+// tabulate measures every sentence of every system.
+func (m Metric) tabulate(refs []string, systems ...[]string) []table {
+	orders := bleuOrders
+	if m.characters {
+		orders = chrFOrders + m.wordOrders
+	}
+	tables := make([]table, len(systems))
+	for i := range refs {
+		ref := m.cut(refs[i])
+		for k, hyps := range systems {
+			tables[k].push(m.measure(m.cut(hyps[i]), ref), orders)
+		}
+	}
+	return tables
+}
+
+func (m Metric) scoreWhole(t *table) float64 {
+	return m.score(t.sum(slices.Repeat([]int{1}, len(t[0]))))
 }
 
 func (m Metric) score(total *statistics) float64 {

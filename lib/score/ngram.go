@@ -9,12 +9,30 @@ type tally struct{ hyp, ref, matched int }
 // order. Their sum is all that it needs from a corpus.
 type statistics [chrFOrders + chrFWordOrders]tally
 
-func (s *statistics) add(other *statistics, times int) {
-	for i := range s {
-		s[i].hyp += times * other[i].hyp
-		s[i].ref += times * other[i].ref
-		s[i].matched += times * other[i].matched
+// A table holds a system's statistics by order and then by sentence, which is
+// the layout that sums fastest.
+type table [len(statistics{})][]tally
+
+// push appends a sentence's first orders.
+func (t *table) push(s statistics, orders int) {
+	for i := range orders {
+		t[i] = append(t[i], s[i])
 	}
+}
+
+// sum counts each sentence as many times as its weight says.
+func (t *table) sum(weights []int) *statistics {
+	var total statistics
+	for order, sentences := range t {
+		var hyp, ref, matched int
+		for i, weight := range weights[:len(sentences)] {
+			hyp += weight * sentences[i].hyp
+			ref += weight * sentences[i].ref
+			matched += weight * sentences[i].matched
+		}
+		total[order] = tally{hyp, ref, matched}
+	}
+	return &total
 }
 
 // A sequence is a text cut into words or characters. Its n-grams are
