@@ -1,0 +1,128 @@
+package train
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
+)
+
+// A Pair is a sentence and its translation, as wordpiece ids.
+type Pair struct{ Source, Target transformer.Sentence }
+
+// Encode turns a corpus into ids. Like Tensor2Tensor it drops, and does not cut, pairs longer than maxLength.
+func Encode(c corpus.Corpus, vocab *wordpiece.Vocab, maxLength int) []Pair {
+	pairs := make([]Pair, 0, len(c))
+	for _, p := range c {
+		pair := Pair{append(vocab.Encode(p.Source), wordpiece.EOS), append(vocab.Encode(p.Target), wordpiece.EOS)}
+		if max(len(pair.Source), len(pair.Target)) <= maxLength {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// A Batch holds pairs packed into rows. The n-th sentence of a source row belongs to the n-th of its target row.
+type Batch struct{ Source, Target transformer.Rows }
+
+// Tokens counts the target's pieces, EOS included and padding not.
+func (b Batch) Tokens() int {
+	n := 0
+	for _, row := range b.Target.Sentences {
+		for _, sentence := range row {
+			n += len(sentence)
+		}
+	}
+	return n
+}
+
+// window is how many pairs are packed together: more fill the rows better, but take longer to place.
+const window = 1000
+
+// Batches packs pairs into batches of about tokens places on the longer side, epoch after epoch without end,
+// in an order that depends only on the seed. The batches have at most three shapes, since XLA compiles each.
+func Batches(pairs []Pair, tokens int, seed uint64) iter.Seq[Batch] {
+	return func(yield func(Batch) bool) {
+		shapes := rowShapes(pairs)
+		open := make([]Batch, len(shapes)) // the unfinished batch of each shape
+		r := rand.New(rand.NewPCG(seed, 1))
+		for order := slices.Clone(pairs); len(order) > 0; {
+			r.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+			for some := range slices.Chunk(order, window) {
+				rows := pack(some, shapes)
+				r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+				for _, row := range rows {
+					b, shape := &open[row.shape], shapes[row.shape]
+					b.Source = transformer.Rows{Sentences: append(b.Source.Sentences, row.sources), Length: shape.source}
+					b.Target = transformer.Rows{Sentences: append(b.Target.Sentences, row.targets), Length: shape.target}
+					if (len(b.Source.Sentences)+1)*max(shape.source, shape.target) > tokens {
+						if !yield(*b) {
+							return
+						}
+						*b = Batch{}
+					}
+				}
+			}
+		}
+	}
+}
+
+// room is a number of places on each side.
+type room struct{ source, target int }
+
+func (r room) holds(p Pair) bool { return len(p.Source) <= r.source && len(p.Target) <= r.target }
+
+// rowShapes returns the sizes of row to use, the shortest first. Attention costs the square of a row's length,
+// so short pairs get short rows. The sides are in the corpus's own proportion, so that both fill up together.
+func rowShapes(pairs []Pair) []room {
+	var total, longest room
+	for _, p := range pairs {
+		total = room{total.source + len(p.Source), total.target + len(p.Target)}
+		longest = room{max(longest.source, len(p.Source)), max(longest.target, len(p.Target))}
+	}
+	var shapes []room
+	for _, length := range []int{32, 64} {
+		if length < max(longest.source, longest.target) {
+			side := func(n int) int {
+				share := float64(n) / float64(max(total.source, total.target))
+				return max(4, 4*int(math.Round(share*float64(length)/4)))
+			}
+			shapes = append(shapes, room{side(total.source), side(total.target)})
+		}
+	}
+	return append(shapes, longest)
+}
+
+type row struct {
+	sources, targets []transformer.Sentence
+	shape            int
+	free             room
+}
+
+// pack puts each pair, the longest first, into the first row with room for it, or else starts the shortest row
+// that holds it. It reorders pairs.
+func pack(pairs []Pair, shapes []room) []row {
+	slices.SortStableFunc(pairs, func(a, b Pair) int {
+		return cmp.Compare(len(b.Source)+len(b.Target), len(a.Source)+len(a.Target))
+	})
+	var rows []row
+	for _, p := range pairs {
+		i := 0
+		for i < len(rows) && !rows[i].free.holds(p) {
+			i++
+		}
+		if i == len(rows) {
+			shape := slices.IndexFunc(shapes, func(r room) bool { return r.holds(p) })
+			rows = append(rows, row{shape: shape, free: shapes[shape]})
+		}
+		r := &rows[i]
+		r.sources, r.targets = append(r.sources, p.Source), append(r.targets, p.Target)
+		r.free = room{r.free.source - len(p.Source), r.free.target - len(p.Target)}
+	}
+	return rows
+}

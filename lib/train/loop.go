@@ -1,0 +1,184 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+)
+
+// A Job is training on one corpus.
+type Job struct {
+	Recipe
+	Corpus corpus.Corpus
+	// Dev scores averaged weights on the dev set. Higher is better.
+	Dev func(context.Context, transformer.Weights) (float64, error)
+
+	// Checkpoint, if set, is the file to which the state is saved: every SaveEvery, when interrupted, and at the end.
+	Checkpoint string
+	SaveEvery  time.Duration
+	// OnStep, if set, is called after every update.
+	OnStep func(Progress)
+}
+
+// ErrDiverged means that the loss or the weights stopped being finite.
+var ErrDiverged = errors.New("training diverged")
+
+// Run trains from state, which is new, transferred or a checkpoint of this job, until the dev score stops rising.
+// However often it is interrupted and resumed, the result is that of an unbroken run.
+func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State, error) {
+	l := &loop{Job: job, State: *state, saved: time.Now()}
+	if err := l.check(); err != nil {
+		return nil, err
+	}
+	pairs := Encode(job.Corpus, state.Vocab, job.MaxLength)
+	if len(pairs) == 0 {
+		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d pieces", len(job.Corpus), job.MaxLength)
+	}
+	var err error
+	failure := backend.Try(func() {
+		l.stepper = NewStepper(b, state, job.Recipe)
+		defer l.stepper.Close()
+		l.Weights, l.Moments = nil, nil // they live on the device until they are saved
+		err = l.run(ctx, pairs)
+	})
+	if err = cmp.Or(failure, err); err != nil {
+		return nil, err
+	}
+	return &l.State, nil
+}
+
+type loop struct {
+	Job
+	State
+	stepper *Stepper
+	unread  []*tensors.Tensor // the losses of the latest steps, still on the device
+	saved   time.Time
+}
+
+func (l *loop) run(ctx context.Context, pairs []Pair) error {
+	p := &l.Progress
+	for input := range l.stepper.Inputs(pairs, p.Steps) {
+		// Scoring comes first in the loop so that a run interrupted in the middle of it resumes there.
+		if l.roundIsOver() {
+			if err := l.scoreRound(ctx); err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+		finished := !l.roundIsOver() && (p.Steps >= l.MaxSteps || p.Converged(l.Patience))
+		if finished || ctx.Err() != nil || l.Checkpoint != "" && time.Since(l.saved) >= l.SaveEvery {
+			if err := l.save(); err != nil || finished {
+				return err
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+
+		l.unread = append(l.unread, l.stepper.Step(input))
+		l.Step, p.Steps, p.Tokens = l.Step+1, p.Steps+1, p.Tokens+input.Tokens
+		if p.Steps%l.SnapshotEvery == 0 || p.Steps == l.MaxSteps {
+			if err := l.readLosses(); err != nil {
+				return err
+			}
+			p.Snapshots = p.Snapshots.Plus(l.stepper.Weights())
+		}
+		if l.OnStep != nil {
+			l.OnStep(*p)
+		}
+	}
+	return nil
+}
+
+// roundSteps is the number of steps since the last point of the curve.
+func (l *loop) roundSteps() int {
+	return l.Progress.Steps - min(len(l.Progress.Curve)*l.Snapshots*l.SnapshotEvery, l.Progress.Steps)
+}
+
+func (l *loop) roundIsOver() bool {
+	n := l.roundSteps()
+	return n == l.Snapshots*l.SnapshotEvery || n > 0 && l.Progress.Steps == l.MaxSteps
+}
+
+// scoreRound averages the round's snapshots, scores them on the dev set, and keeps them if they are the best so far.
+func (l *loop) scoreRound(ctx context.Context) error {
+	p, steps := &l.Progress, l.roundSteps()
+	mean := p.Snapshots.Over((steps + l.SnapshotEvery - 1) / l.SnapshotEvery)
+	if !mean.Finite() {
+		return l.diverged("the weights are", l.Step)
+	}
+	score, err := l.Dev(ctx, mean)
+	if err != nil {
+		return err
+	}
+	p.Curve = append(p.Curve, Point{Step: l.Step, Loss: p.RoundLoss / float64(steps), Dev: score})
+	p.Snapshots, p.RoundLoss = nil, 0
+	if p.BestRound() == len(p.Curve)-1 {
+		p.Best = mean
+	}
+	return nil
+}
+
+// readLosses fetches the losses from the device. Doing so at every step would make a GPU wait.
+func (l *loop) readLosses() error {
+	defer func() { backend.Free(l.unread...); l.unread = nil }()
+	for i, t := range l.unread {
+		loss := float64(backend.Download[float32](l.stepper.backend, t)[0])
+		if math.IsNaN(loss) || math.IsInf(loss, 0) {
+			return l.diverged("the loss is", l.Step-len(l.unread)+i+1)
+		}
+		l.Progress.RoundLoss += loss
+	}
+	return nil
+}
+
+// save brings the state up to date and writes the checkpoint, but never replaces a good one with a bad one.
+func (l *loop) save() error {
+	if err := l.readLosses(); err != nil {
+		return err
+	}
+	l.Weights, l.Moments, l.saved = l.stepper.Weights(), l.stepper.Moments(), time.Now()
+	if !l.Weights.Finite() || !l.Moments.Finite() {
+		return l.diverged("the weights are", l.Step)
+	}
+	if l.Checkpoint == "" {
+		return nil
+	}
+	return l.Save(l.Checkpoint)
+}
+
+func (l *loop) diverged(what string, step int) error {
+	return fmt.Errorf("%w: %s not finite at step %d, at a learning rate of %.3g; the last good checkpoint is kept; "+
+		"try a lower rate, a longer warm-up or larger batches",
+		ErrDiverged, what, step, l.Recipe.Optimizer.LearningRate(step, l.Config.Width))
+}
+
+// check refuses to resume on another corpus or recipe, and to carry moments over to another optimiser.
+func (l *loop) check() error {
+	if err := cmp.Or(l.Recipe.Check(), l.Config.Check()); err != nil {
+		return err
+	}
+	if have, want := l.State.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
+		return fmt.Errorf("the model was trained with %s and cannot go on with %s: the moments differ", have, want)
+	}
+	l.State.Optimizer = l.Recipe.Optimizer
+	recipe, err := json.Marshal(l.Recipe)
+	if err != nil {
+		return err
+	}
+	id := fmt.Sprintf("%x", sha256.Sum256(append(recipe, l.Corpus.Hash()...)))
+	if l.Progress.Job != "" && l.Progress.Job != id {
+		return errors.New("the checkpoint comes from another corpus or recipe: resume it with its own, or transfer it")
+	}
+	l.Progress.Job = id
+	return nil
+}
