@@ -1,0 +1,102 @@
+// Package search finds translations with a trained model: Tensor2Tensor's beam search, batched and with a cache.
+//
+// beam.go is the search of one sentence, in plain Go. searcher.go runs many at once, and decoder.go has the graphs.
+package search
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
+)
+
+// MaxBeam is the widest beam. The cost of attention grows with its square.
+const MaxBeam = 64
+
+// Options are the settings of a search.
+type Options struct {
+	Beam  int     `json:"beam"`  // hypotheses kept; 1 is greedy search
+	Alpha float64 `json:"alpha"` // the exponent of the length penalty
+	Extra int     `json:"extra"` // a translation may have this many pieces more than its source
+}
+
+// Paper returns the WMT18 paper's settings.
+func Paper() Options { return Options{Beam: 8, Alpha: 1, Extra: 50} }
+
+// Check reports settings with which nothing can be found.
+func (o Options) Check() error {
+	if o.Beam < 1 || o.Beam > MaxBeam {
+		return fmt.Errorf("a beam of %d is impossible: choose one from 1 to %d", o.Beam, MaxBeam)
+	}
+	if !(o.Alpha >= 0) || o.Extra < 0 {
+		return fmt.Errorf("impossible search %+v: alpha and the extra length cannot be negative", o)
+	}
+	return nil
+}
+
+// candidates is how many extensions a step looks at. Up to Beam of them end in EOS, and Beam more must go on.
+func (o Options) candidates() int {
+	if o.Beam == 1 {
+		return 1
+	}
+	return 2 * o.Beam
+}
+
+// LengthPenalty divides the log-probability of n pieces, which would otherwise favour short translations (Wu et al. 2016).
+func LengthPenalty(n int, alpha float64) float64 { return math.Pow(float64(5+n)/6, alpha) }
+
+// A Hypothesis is a translation, or the start of one.
+type Hypothesis struct {
+	IDs     []int32 // ending in EOS if it is finished
+	LogProb float64
+
+	parent int // the index, among those alive a step earlier, of the one that it extends
+}
+
+// A candidate extends one alive hypothesis by one piece.
+type candidate struct {
+	parent  int
+	id      int32
+	logProb float64 // of the whole
+}
+
+// A beam is the search for one sentence's translation.
+type beam struct {
+	Options
+	limit     int          // of its length; the sentence's own, so that batch mates change nothing
+	alive     []Hypothesis // the likeliest first
+	best      Hypothesis   // of those finished
+	bestScore float64
+	done      bool
+}
+
+func newBeam(o Options, sourceLength int) *beam {
+	return &beam{Options: o, limit: sourceLength + o.Extra, alive: []Hypothesis{{}}, bestScore: math.Inf(-1)}
+}
+
+// advance takes one step, given the likeliest candidates in order.
+func (b *beam) advance(candidates []candidate) {
+	var alive []Hypothesis
+	for _, c := range candidates {
+		h := Hypothesis{append(slices.Clip(b.alive[c.parent].IDs), c.id), c.logProb, c.parent}
+		if c.id != wordpiece.EOS {
+			alive = append(alive, h)
+		} else if score := h.LogProb / LengthPenalty(len(h.IDs), b.Alpha); score > b.bestScore {
+			b.best, b.bestScore = h, score
+		}
+	}
+	b.alive = alive[:min(len(alive), b.Beam)]
+
+	// At best, an alive hypothesis loses no more probability and is divided by the largest penalty there is.
+	b.done = len(b.alive) == 0 || len(b.alive[0].IDs) >= b.limit ||
+		b.bestScore > b.alive[0].LogProb/LengthPenalty(b.limit, b.Alpha)
+}
+
+// result is the best finished hypothesis or, if none has finished, the likeliest one cut off at the limit.
+func (b *beam) result() Hypothesis {
+	if b.best.IDs == nil && len(b.alive) > 0 {
+		return b.alive[0]
+	}
+	return b.best
+}
