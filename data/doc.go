@@ -1,0 +1,10 @@
+// Package data embeds what describes the experiments: where the corpora are published, the settings of each
+// scale, and the papers' numbers. It holds no corpus text.
+package data
+
+import _ "embed"
+
+// Scales is the JSON that experiment.LoadScale reads.
+//
+//go:embed scales.json
+var Scales string

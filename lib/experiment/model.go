@@ -1,0 +1,114 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+)
+
+// A Role picks a model's recipe from the scale.
+type Role string
+
+// The papers' three kinds of model.
+const (
+	ParentRole   Role = "parent"
+	BaselineRole Role = "baseline"
+	ChildRole    Role = "child"
+)
+
+// A Model is training on one corpus, from scratch or from where a parent stopped.
+type Model struct {
+	Role   Role
+	Corpus Corpus
+	Vocab  Vocab
+	Parent *Model `json:",omitempty"`
+
+	// These replace the scale's settings where they are not nil.
+	Dropout, Rate *float64 `json:",omitempty"`
+	Steps         *int     `json:",omitempty"`
+}
+
+// Parent describes a model trained from scratch on a rich corpus, to be handed down.
+func Parent(c Corpus, v Vocab) Model { return Model{Role: ParentRole, Corpus: c, Vocab: v} }
+
+// Baseline describes a model trained from scratch on the child's corpus alone.
+func Baseline(c Corpus, v Vocab) Model { return Model{Role: BaselineRole, Corpus: c, Vocab: v} }
+
+// Transfer describes a child: m, trained further on another corpus. See train.State.Transfer.
+func (m Model) Transfer(c Corpus) Model {
+	return Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m}
+}
+
+// WithDropout sets the residual dropout.
+func (m Model) WithDropout(rate float64) Model { m.Dropout = &rate; return m }
+
+// WithRate sets the scale of the learning-rate schedule: train.Optimizer's Rate.
+func (m Model) WithRate(rate float64) Model { m.Rate = &rate; return m }
+
+// WithSteps sets the most steps to take on m's corpus.
+func (m Model) WithSteps(steps int) Model { m.Steps = &steps; return m }
+
+func (m Model) String() string {
+	name := fmt.Sprintf("%s %s", m.Corpus.Direction(), m.Role)
+	if m.Dropout != nil {
+		name += fmt.Sprintf(", dropout %g", *m.Dropout)
+	}
+	if m.Rate != nil {
+		name += fmt.Sprintf(", rate %g", *m.Rate)
+	}
+	if m.Steps != nil {
+		name += fmt.Sprintf(", %d steps", *m.Steps)
+	}
+	return name
+}
+
+// Needs returns the corpus, the vocabulary and any parent.
+func (m Model) Needs() []Stage {
+	if m.Parent != nil {
+		return []Stage{m.Corpus, m.Vocab, *m.Parent}
+	}
+	return []Stage{m.Corpus, m.Vocab}
+}
+
+// Recipe is how the lab trains m.
+func (lab *Lab) Recipe(m Model) train.Recipe {
+	r := lab.Scale.RecipeFor(m.Role)
+	r.Seed = lab.Seed
+	if m.Parent != nil {
+		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
+	}
+	r.Dropout.Residual = *cmp.Or(m.Dropout, &r.Dropout.Residual)
+	r.Optimizer.Rate = *cmp.Or(m.Rate, &r.Optimizer.Rate)
+	r.MaxSteps = *cmp.Or(m.Steps, &r.MaxSteps)
+	return r
+}
+
+func (m Model) identify(lab *Lab) (identity, error) {
+	recipe := lab.Recipe(m)
+	settings := map[string]any{"model": lab.Scale.Model, "recipe": recipe, "dev_search": devSearch(lab.Scale)}
+	return identity{Kind: "model", Version: 1, Settings: settings}, recipe.Check()
+}
+
+// Trained returns a model's best average on the dev set.
+func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
+	path, err := lab.Path(m, train.ModelFile)
+	if err != nil {
+		return transformer.Trained{}, err
+	}
+	return train.LoadModel(path)
+}
+
+// Export puts a model, with its vocabulary, into the folder model among the result files, for heirloom translate.
+// An error ends the cell.
+func (lab *Lab) Export(m Model) {
+	trained, err := lab.Trained(m)
+	lab.Check(err)
+	dir := filepath.Join(lab.Display.Dir, "model")
+	lab.Check(os.MkdirAll(dir, 0o755))
+	lab.Check(train.SaveModel(filepath.Join(dir, train.ModelFile), trained))
+	lab.Display.Logf("Try it: heirloom translate --model %q", dir)
+}

@@ -1,0 +1,112 @@
+package experiment
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+	"github.com/heirloom-mt/heirloom/lib/train"
+)
+
+// RecordFormat is the version of a stage's folder, which docs/formats.md describes.
+const RecordFormat = 1
+
+// A Record tells how a stage's result was made. It is written last: a folder that has one is complete.
+type Record struct {
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	identity
+	Seed    uint64  `json:"seed"`
+	Backend string  `json:"backend,omitempty"`
+	Seconds float64 `json:"seconds"` // since the stage was last started or resumed
+
+	Hashes map[string]string `json:"hashes,omitempty"` // SHA-256 of the text and vocabulary
+	Counts map[string]int    `json:"counts,omitempty"`
+	// Training is how a model's training went.
+	Training *train.Progress `json:"training,omitempty"`
+}
+
+// A store is a folder with one folder for each stage. It holds no absolute path, so it can be copied.
+type store string
+
+func (s store) dir(key string) string    { return filepath.Join(string(s), key) }
+func (s store) record(key string) string { return filepath.Join(s.dir(key), "record.json") }
+
+func (s store) has(key string) bool {
+	_, err := os.Stat(s.record(key))
+	return err == nil
+}
+
+func (s store) read(key string) (Record, error) {
+	var r Record
+	text, err := os.ReadFile(s.record(key))
+	if err == nil {
+		err = json.Unmarshal(text, &r)
+	}
+	if err != nil {
+		return r, fmt.Errorf("reading %s: %w; delete its folder to compute it again", s.record(key), err)
+	}
+	if r.Format > RecordFormat {
+		return r, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", s.record(key), r.Format, RecordFormat)
+	}
+	return r, nil
+}
+
+// fill calls compute and stores its record, unless another process does so first. waiting is called if there is one.
+func (s store) fill(ctx context.Context, key string, waiting func(), compute func(dir string) (Record, error)) error {
+	dir := s.dir(key)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("%w; set HEIRLOOM_HOME to a folder that can be written", err)
+	}
+	// The system drops this lock when its process dies, so a kill leaves nothing to clean up.
+	lock := flock.New(filepath.Join(dir, "lock"), flock.SetPermissions(0o666))
+	defer lock.Close() //nolint:errcheck // nothing was written to it
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		waiting()
+		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
+	}
+	if err != nil || s.has(key) {
+		return err
+	}
+	removeUnfinished(dir)
+
+	record, err := compute(dir)
+	if err != nil {
+		return err
+	}
+	text, err := json.MarshalIndent(record, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(s.record(key), append(text, '\n'))
+}
+
+// removeUnfinished deletes the temporary files that a killed process was writing.
+func removeUnfinished(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // at worst it takes up room
+		}
+	}
+}
+
+// writeFile is atomic: a reader sees the old file or the new one.
+func writeFile(path string, data []byte) error {
+	return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+func writeLines(path string, lines []string) error {
+	var text []byte
+	for _, line := range lines {
+		text = append(append(text, line...), '\n')
+	}
+	return writeFile(path, text)
+}

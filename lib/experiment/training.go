@@ -1,0 +1,100 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/heirloom-mt/heirloom/lib/score"
+	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+)
+
+const checkpointFile = "checkpoint.npz"
+
+// devSearch is how the dev set is translated during training: greedily, since it is done at every round.
+func devSearch(s Scale) search.Options {
+	s.Search.Beam = 1
+	return s.Search
+}
+
+// compute trains m, and scores each round by lowercased BLEU on the dev set.
+func (m Model) compute(lab *Lab, dir string, r *Record) error {
+	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile), SaveEvery: 30 * time.Second}
+	state, err := train.Load(job.Checkpoint)
+	if errors.Is(err, fs.ErrNotExist) {
+		state, err = m.firstState(lab)
+	}
+	if err != nil {
+		return err
+	}
+	if job.Corpus, err = lab.Text(m.Corpus, Train); err != nil {
+		return err
+	}
+	dev, err := lab.Text(m.Corpus, Dev)
+	if err != nil {
+		return err
+	}
+	b, err := lab.backend()
+	if err != nil {
+		return err
+	}
+	searcher, err := search.New(b, state.Trained, devSearch(lab.Scale))
+	if err != nil {
+		return err
+	}
+	defer searcher.Close()
+	job.Dev = func(ctx context.Context, weights transformer.Weights) (float64, error) {
+		if err := searcher.SetWeights(weights); err != nil {
+			return 0, err
+		}
+		translations, err := searcher.Translate(ctx, dev.Sources())
+		if err != nil {
+			return 0, err
+		}
+		return score.BLEU(true).Corpus(translations, dev.Targets())
+	}
+
+	bar, plotted := lab.Display.Progress(m.String(), job.MaxSteps), 0
+	defer bar.Close("")
+	job.OnStep = func(p train.Progress) {
+		bar.Update(p.Steps, p.Tokens)
+		for ; plotted < len(p.Curve); plotted++ {
+			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)
+		}
+	}
+	if state, err = train.Run(lab.ctx, b, state, job); err != nil {
+		return err
+	}
+	p := state.Progress
+	bar.Close(fmt.Sprintf("%s: %d steps, best greedy dev BLEU %.1f", m, p.Steps, p.Curve[p.BestRound()].Dev))
+
+	r.Backend, r.Training = b.String(), &p
+	r.Hashes = map[string]string{"train": job.Corpus.Hash(), "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
+	r.Counts = map[string]int{"weights": state.Config.Size()}
+	return train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel())
+}
+
+// firstState is random weights, or the parent's last checkpoint: not its best average, which has no moments.
+func (m Model) firstState(lab *Lab) (*train.State, error) {
+	if m.Parent == nil {
+		vocab, err := lab.Wordpieces(m.Vocab)
+		if err != nil {
+			return nil, err
+		}
+		return train.NewState(lab.Scale.Model, vocab, lab.Recipe(m)), nil
+	}
+	path, err := lab.Path(*m.Parent, checkpointFile)
+	if err != nil {
+		return nil, err
+	}
+	parent, err := train.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return parent.Transfer(), nil
+}
