@@ -2,7 +2,13 @@
 
 package cells
 
+import (
+	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
+)
+
 // All returns every notebook, in order.
 func All() []Notebook {
-	return []Notebook{}
+	return []Notebook{
+		{Name: "00-quickstart", Declared: quickstart.Declared(), Cells: quickstart.Cells()},
+	}
 }

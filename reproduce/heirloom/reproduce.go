@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/reproduce/cells"
+	"github.com/spf13/cobra"
+)
+
+func reproduceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "reproduce [NOTEBOOK...]",
+		Short: "Run notebooks without Jupyter, and write their tables and figures",
+		Long: "Run notebooks without Jupyter, and write their tables and figures.\n\n" +
+			"NOTEBOOK is a name or its number; with none, all are run. Finished stages are loaded from the store\n" +
+			"in $HEIRLOOM_HOME, and interrupted ones resume.",
+	}
+	scaleName := cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "smoke or laptop")
+	out := cmd.Flags().String("out", "results", "the folder for tables, figures and the model")
+	seed := cmd.Flags().Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
+	dryRun := cmd.Flags().Bool("dry-run", false, "list the stages, and download and train nothing")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		scale, err := experiment.LoadScale(*scaleName)
+		if err != nil {
+			return err
+		}
+		notebooks, err := findNotebooks(args)
+		if err != nil {
+			return err
+		}
+		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay(*out, cmd.OutOrStdout(), cmd.ErrOrStderr()))
+		if *dryRun {
+			return showPlan(lab, notebooks)
+		}
+		if err := os.MkdirAll(*out, 0o755); err != nil { // now, and not after the training
+			return fmt.Errorf("%w; choose another --out", err)
+		}
+		var failures []error // one notebook's missing corpus should not hold up the others
+		for _, notebook := range notebooks {
+			if err := runNotebook(lab, notebook); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", notebook.Name, err))
+			}
+		}
+		return errors.Join(failures...)
+	}
+	return cmd
+}
+
+func findNotebooks(names []string) ([]cells.Notebook, error) {
+	if len(names) == 0 {
+		return cells.All(), nil
+	}
+	var notebooks []cells.Notebook
+	for _, name := range names {
+		notebook, err := cells.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		notebooks = append(notebooks, notebook)
+	}
+	return notebooks, nil
+}
+
+// runNotebook computes all that the notebook declares, so that stages can run side by side, and then runs its cells.
+func runNotebook(lab *experiment.Lab, notebook cells.Notebook) error {
+	err := lab.Resolve(notebook.Declared...)
+	for _, cell := range notebook.Cells {
+		if err == nil {
+			err = lab.RunCell(cell)
+		}
+	}
+	return err
+}
+
+func showPlan(lab *experiment.Lab, notebooks []cells.Notebook) error {
+	var declared []any
+	for _, notebook := range notebooks {
+		declared = append(declared, notebook.Declared...)
+	}
+	plan, err := lab.Plan(declared...)
+	if err != nil {
+		return err
+	}
+	table := report.Table{Title: "Stages at scale " + lab.Scale.Name, Header: []string{"Stage", "Key", "State"}}
+	for _, step := range plan {
+		state := "to do"
+		if step.Stored {
+			state = "stored"
+		}
+		table.Rows = append(table.Rows, []string{step.Stage.String(), step.Key, state})
+	}
+	return lab.Display.Show(table)
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
+)
+
+func translateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "translate --model DIR [FILE]",
+		Short: "Translate a file or standard input, one line out for each line in",
+		Args:  arguments(0, 1),
+	}
+	options := search.Paper()
+	dir := cmd.Flags().String("model", "", "the model's folder, such as results/model")
+	cmd.Flags().IntVar(&options.Beam, "beam", options.Beam, "hypotheses to keep; 1 is greedy search")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := options.Check(); err != nil {
+			return err
+		}
+		model, err := loadModel(*dir)
+		if err != nil {
+			return err
+		}
+		input, name := cmd.InOrStdin(), "standard input"
+		if len(args) == 1 && args[0] != "-" {
+			file, err := os.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer file.Close() //nolint:errcheck // only read
+			input, name = file, args[0]
+		}
+		b, err := experiment.OpenBackend(report.Display{Log: cmd.ErrOrStderr()})
+		if err != nil {
+			return err
+		}
+		searcher, err := search.New(b, model, options)
+		if err != nil {
+			return err
+		}
+		defer searcher.Close()
+		return translate(cmd.Context(), searcher, corpus.Lines(input, name), cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+func loadModel(dir string) (transformer.Trained, error) {
+	const remedy = "give --model the folder that holds " + train.ModelFile + ", such as results/model after make"
+	if dir == "" {
+		return transformer.Trained{}, errors.New("no model was named: " + remedy)
+	}
+	if filepath.Ext(dir) == ".npz" {
+		return train.LoadModel(dir)
+	}
+	model, err := train.LoadModel(filepath.Join(dir, train.ModelFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s holds no model: %s", dir, remedy)
+	}
+	return model, err
+}
+
+// translate works through the input a group of lines at a time, so that its length does not matter.
+// Lines before a bad one are translated before the error is returned.
+func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[string, error], out io.Writer) error {
+	const groupLines, groupBytes = 2048, 1 << 20
+	const pause = 100 * time.Millisecond // after which someone who is typing gets an answer
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	read := make(chan string)
+	var readErr error
+	go func() {
+		defer close(read)
+		for line, err := range lines {
+			if readErr = err; err != nil {
+				return
+			}
+			select {
+			case read <- norm.NFC.String(line): // models learn composed accents
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+
+	for more := true; more; {
+		var group []string
+		var idle <-chan time.Time
+		for size := 0; more && len(group) < groupLines && size < groupBytes; {
+			select {
+			case line, ok := <-read:
+				if more = ok; ok {
+					group, size, idle = append(group, line), size+len(line), time.After(pause)
+				}
+			case <-idle:
+				size = groupBytes
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		translations, err := searcher.Translate(ctx, group)
+		if err == nil && len(group) > 0 {
+			_, err = io.WriteString(out, strings.Join(translations, "\n")+"\n")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return readErr
+}
