@@ -14,7 +14,7 @@ const latexWidth = 72
 // latex returns the table as a float that pdflatex compiles with no package loaded.
 func (t Table) latex() string {
 	var b strings.Builder
-	b.WriteString("\\begin{table}\n\\centering\n\\small\n")
+	b.WriteString("\\begin{table}\n\\centering\n\\small\n\\setlength{\\tabcolsep}{4pt}\n")
 	fmt.Fprintf(&b, "\\begin{tabular}{%s}\n\\hline\n", t.latexColumns())
 	rows := t.escaped(latex)
 	b.WriteString(strings.Join(rows.Header, " & ") + " \\\\\n\\hline\n")
@@ -87,7 +87,7 @@ func latex(s string) string {
 		case len(parts) == 2 && parts[0] <= unicode.MaxASCII && latexAccents[parts[1]] != "":
 			fmt.Fprintf(&b, "%s{%c}", latexAccents[parts[1]], parts[0])
 		default:
-			fmt.Fprintf(&b, `\allowbreak{[%U]}`, r)
+			fmt.Fprintf(&b, `{[%U]}\allowbreak{}`, r)
 		}
 		previous = r
 	}
