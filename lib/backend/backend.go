@@ -6,6 +6,7 @@ package backend
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
@@ -31,10 +32,7 @@ type Backend struct {
 func Open() (*Backend, error) {
 	config := os.Getenv(compute.ConfigEnvVar)
 	if config == "" {
-		config = "go"
-		if hasGPU() {
-			config = "xla:cuda"
-		}
+		config = defaultConfig()
 	}
 	b, err := New(config)
 	if err != nil {
@@ -59,8 +57,7 @@ func New(config string) (*Backend, error) {
 	switch kind, options, _ := strings.Cut(config, ":"); kind {
 	case "go":
 		b.Name = "go"
-		// GoMLX's memory probe takes 512 MiB, to tune one-row products that Heirloom hardly makes.
-		b.Compute, err = compute.NewWithConfig("go:no_probe," + options)
+		b.Compute, err = openGo(options)
 	case "xla":
 		b.Compute, b.Name, err = openXLA(options)
 	default:
@@ -73,6 +70,17 @@ func New(config string) (*Backend, error) {
 		b.Precision = dtypes.BFloat16
 	}
 	return b, nil
+}
+
+func openGo(options string) (compute.Backend, error) {
+	// Tensors live on Go's heap, which by default grows to twice what is in use. They hold no pointers,
+	// so collecting more often costs almost nothing.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(10)
+	}
+	// GoMLX's probe takes 512 MiB to tune one-row products, which Heirloom hardly makes. Its arena is no faster
+	// here than its pools, and never returns the memory that it drops, so a run would grow with every step.
+	return compute.NewWithConfig("go:no_probe,activation_arena=false," + options)
 }
 
 // IsGPU reports whether graphs run on a GPU.

@@ -7,11 +7,14 @@ import (
 	"strings"
 )
 
-// hasGPU reports whether this program can and may use an NVIDIA GPU.
-func hasGPU() bool {
+// defaultConfig is CUDA if this program can and may use an NVIDIA GPU.
+func defaultConfig() string {
 	visible, set := os.LookupEnv("CUDA_VISIBLE_DEVICES")
 	hidden := set && (visible == "" || visible == "-1")
-	return XLA && !hidden && hasNvidiaDevice()
+	if XLA && !hidden && hasNvidiaDevice() {
+		return "xla:cuda"
+	}
+	return "go"
 }
 
 // hasNvidiaDevice asks the driver's own tool, which also works under WSL and in containers.
@@ -20,8 +23,8 @@ func hasNvidiaDevice() bool {
 	return err == nil && strings.HasPrefix(string(out), "GPU")
 }
 
-// JAXPlugin returns the CUDA plugin of the JAX that python3 would import, or "" if there is none.
-func JAXPlugin() string {
+// jaxPlugin returns the CUDA plugin of the JAX that python3 would import, or "" if there is none.
+func jaxPlugin() string {
 	out, err := exec.Command("python3", "-c", `import sys; print("\n".join(filter(None, sys.path)))`).Output()
 	if err != nil {
 		return ""
@@ -35,10 +38,10 @@ func JAXPlugin() string {
 	return ""
 }
 
-// useJAXPlugin returns JAXPlugin, and prepares the environment as JAX would: XLA must be told where pip put CUDA's
+// useJAXPlugin returns jaxPlugin, and prepares the environment as JAX would: XLA must be told where pip put CUDA's
 // compiler. go-xla's own search for it does not fit pip's layout, so that is turned off.
 func useJAXPlugin() string {
-	plugin := JAXPlugin()
+	plugin := jaxPlugin()
 	if plugin == "" {
 		return ""
 	}

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -16,18 +15,19 @@ import (
 type decoder struct {
 	Options
 	backend *backend.Backend
-	config  transformer.Config // its vocabulary padded to whole blocks
+	config  transformer.Config // its vocabulary padded to a multiple of columns
 	vocab   int                // the real size
 	weights []*tensors.Tensor
 
-	starter, stepper *backend.Program
-	resizers         map[int]*backend.Program // by the number of steps that they make room for
+	starter, stepper, fetcher *backend.Program
+	resizers                  map[int]*backend.Program // by the number of steps that they make room for
 }
 
 func newDecoder(b *backend.Backend, c transformer.Config, o Options) *decoder {
 	d := &decoder{Options: o, backend: b, config: c, vocab: c.Vocab, resizers: map[int]*backend.Program{}}
-	d.config.Vocab = (c.Vocab + block - 1) / block * block
+	d.config.Vocab = (c.Vocab + columns - 1) / columns * columns
 	d.starter, d.stepper = b.Program("start", d.startGraph), b.Program("step", d.stepGraph)
+	d.fetcher = b.Program("fetch", fetchGraph)
 	return d
 }
 
@@ -42,6 +42,7 @@ func (d *decoder) close() {
 	backend.Free(d.weights...)
 	d.starter.Close()
 	d.stepper.Close()
+	d.fetcher.Close()
 	for _, p := range d.resizers {
 		p.Close()
 	}
@@ -69,7 +70,7 @@ func (d *decoder) padRows(n, most int) int {
 // firstSteps is how many steps a new cache has room for.
 func (d *decoder) firstSteps(sourceLength int) int {
 	if d.backend.CompilesQuickly() {
-		return 16
+		return min(roundUp(sourceLength+8), sourceLength+d.Extra)
 	}
 	return sourceLength + d.Extra
 }
@@ -109,40 +110,37 @@ func (d *decoder) startGraph(in []*graph.Node) []*graph.Node {
 
 // step runs the model on every alive hypothesis, and returns each beam's likeliest candidates in order.
 func (d *decoder) step(c *cache, beams []*beam, step int) [][]candidate {
-	n := c.rows * d.Beam
-	ints, logProbs := make([]int32, 2*n), slices.Repeat([]float32{float32(math.Inf(-1))}, n) // unused places never win
-	parents, previous := ints[:n], ints[n:]
+	parents, previous := make([]int32, c.rows*d.Beam), make([]int32, c.rows*d.Beam)
 	for row, b := range beams {
 		for i, h := range b.alive {
-			at := row*d.Beam + i
-			parents[at], logProbs[at] = int32(row*d.Beam+h.parent), float32(h.LogProb)
-			if step > 0 {
-				previous[at] = h.IDs[len(h.IDs)-1]
+			if parents[row*d.Beam+i] = int32(row*d.Beam + h.parent); step > 0 {
+				previous[row*d.Beam+i] = h.IDs[len(h.IDs)-1]
 			}
 		}
 	}
 	out := d.stepper.Run(slices.Concat(d.weights, c.source), append([]*tensors.Tensor{
-		backend.Upload(d.backend, ints, 2, c.rows, d.Beam),
-		backend.Upload(d.backend, logProbs, c.rows, d.Beam),
+		backend.Upload(d.backend, parents, c.rows, d.Beam),
+		backend.Upload(d.backend, previous, c.rows, d.Beam),
 		backend.Upload(d.backend, []int32{int32(step)}),
 	}, c.target...)...)
 	c.target = out[2:]
-	defer backend.Free(out[:2]...)
-	return d.readShortlist(beams, backend.Download[int32](d.backend, out[0]), backend.Download[float32](d.backend, out[1]))
+	return d.shortlist(beams, out[0], out[1])
 }
 
 func (d *decoder) stepGraph(in []*graph.Node) []*graph.Node {
 	n, caches := len(d.weights), 1+2*d.config.Layers
 	model, source, target := transformer.New(d.config, in[:n]), in[n:n+caches], in[n+caches+3:]
-	ints, logProbs, step := graph.Split(in[n+caches], 0, 2), in[n+caches+1], in[n+caches+2]
-	logits, target := model.Next(source, target, graph.Squeeze(ints[0], 0), graph.Squeeze(ints[1], 0), step)
-	blocks, probabilities := d.shortlist(d.probabilities(logits, step), logProbs)
-	return append([]*graph.Node{blocks, probabilities}, target...)
+	parents, previous, step := in[n+caches], in[n+caches+1], in[n+caches+2]
+	logits, target := model.Next(source, target, parents, previous, step)
+	p := d.probabilities(logits, step)
+	return append([]*graph.Node{p, columnMaxima(p)}, target...)
 }
 
 // resize moves the rows to keep to the front of a cache of that many rows, with room for the given step.
 func (d *decoder) resize(c *cache, keep []int32, rows, step int) {
-	c.rows, c.steps = rows, max(c.steps, roundUp(step+1))
+	if c.rows = rows; step == c.steps {
+		c.steps *= 2
+	}
 	steps := c.steps
 	if d.resizers[steps] == nil {
 		d.resizers[steps] = d.backend.Program("resize", func(in []*graph.Node) []*graph.Node {

@@ -7,20 +7,22 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
 // Finding the N likeliest of a sentence's B·V candidates, with no sort and without copying them all to the host.
-// Cut the vocabulary into blocks: the N best candidates must lie in the N blocks whose own best are highest.
-// The device finds those blocks, and the host looks through them.
+// Write each hypothesis's V probabilities in lines of 64. The N best candidates must lie in the N columns whose
+// own best are highest. So the host fetches each column's best, and then only those N columns.
 
-const block = 64
+const columns = 64
 
 // probabilities turns logits, [R, B, V], into the probability of each piece that may come next.
 // Unlike Tensor2Tensor, it rules out padding, and EOS as the first piece, which would be an empty translation.
 func (d *decoder) probabilities(logits, step *Node) *Node {
 	g, rows := logits.Graph(), logits.Shape().Dim(0)
 	zero := ZerosLike(step)
-	if filler := d.config.Vocab - d.vocab; filler > 0 { // the ids that only fill the last block
+	if filler := d.config.Vocab - d.vocab; filler > 0 { // the ids that only fill the last line
 		never := FillScalar(g, shapes.Make(logits.DType(), rows, d.Beam, filler), -1e9)
 		logits = DynamicUpdateSlice(logits, never, []*Node{zero, zero, AddScalar(zero, d.vocab)})
 	}
@@ -30,57 +32,63 @@ func (d *decoder) probabilities(logits, step *Node) *Node {
 	return DynamicUpdateSlice(p, reserved, []*Node{zero, zero, zero})
 }
 
-// shortlistSize is the number of blocks that the host gets for each sentence.
-func (d *decoder) shortlistSize() int { return min(d.candidates(), d.Beam*d.config.Vocab/block) }
-
-// shortlist picks each sentence's best blocks, given the pieces' probabilities, [R, B, V], and the hypotheses'
-// log-probabilities, [R, B]. It returns their indices among the sentence's B·V/block, [R, N], and their contents.
-func (d *decoder) shortlist(p, logProbs *Node) (indices, contents *Node) {
-	rows := p.Shape().Dim(0)
-	blocks := Reshape(p, -1, block)
-	best := Add(Log(Reshape(ReduceMax(blocks, 1), rows, d.Beam, -1)), InsertAxes(logProbs, -1))
-	best = MaxScalar(Reshape(best, rows, -1), -math.MaxFloat32) // so that a block not yet picked beats one that was
-	first := MulScalar(Iota(p.Graph(), shapes.Make(dtypes.Int32, rows, 1), 0), best.Shape().Dim(1))
-
-	picked := make([]*Node, d.shortlistSize())
-	out := BroadcastToDims(Infinity(p.Graph(), p.DType(), -1), rows)
-	for i := range picked {
-		picked[i] = InsertAxes(ArgMax(best, 1, dtypes.Int32), -1)
-		best = ReshapeLike(ScatterSum(Reshape(best, -1), Add(first, picked[i]), out, true, true), best)
-	}
-	indices = Concatenate(picked, 1)
-	return indices, Gather(blocks, InsertAxes(Add(first, indices), -1))
+// columnMaxima is the highest probability in each column of p: [R·B, 64].
+func columnMaxima(p *Node) *Node {
+	return ReduceMax(Reshape(p, -1, p.Shape().Dim(2)/columns, columns), 1)
 }
 
-// readShortlist finds, in what shortlist returned, the likeliest candidates of each beam that is not done.
-func (d *decoder) readShortlist(beams []*beam, indices []int32, contents []float32) [][]candidate {
-	n, perHypothesis, want := d.shortlistSize(), d.config.Vocab/block, d.candidates()
-	all := make([][]candidate, len(beams))
+// fetchGraph maps p, and the flat indices of the tops of M columns, [M, 1], to those columns: [M, V/64].
+func fetchGraph(in []*Node) []*Node {
+	p, tops := in[0], in[1]
+	down := MulScalar(Iota(p.Graph(), shapes.Make(dtypes.Int32, 1, p.Shape().Dim(2)/columns), 1), columns)
+	return []*Node{Gather(Reshape(p, -1), InsertAxes(Add(tops, down), -1))}
+}
+
+// shortlist returns the likeliest candidates of each beam that is not done, in order. It spends p and its maxima.
+func (d *decoder) shortlist(beams []*beam, p, maxima *tensors.Tensor) [][]candidate {
+	n, height := d.candidates(), d.config.Vocab/columns
+	best, tops := backend.Download[float32](d.backend, maxima), make([]int32, p.Shape().Dim(0)*n)
+	picked := make([][]candidate, len(beams)) // their id is a column
 	for row, b := range beams {
-		var top []candidate
-		for i := row * n; i < (row+1)*n && !b.done; i++ {
-			parent, firstID := int(indices[i])/perHypothesis, int(indices[i])%perHypothesis*block
-			if parent >= len(b.alive) {
-				continue
-			}
-			before, needed := b.alive[parent].LogProb, 0.0 // the probability with which a piece gets into top
-			if len(top) == want {
-				needed = math.Exp(top[want-1].logProb - before)
-			}
-			for j, p := range contents[i*block : (i+1)*block] {
-				if float64(p) > needed && firstID+j < d.vocab {
-					c := candidate{parent, int32(firstID + j), before + math.Log(float64(p))}
-					at := len(top)
-					for at > 0 && top[at-1].logProb < c.logProb {
-						at--
-					}
-					if top = slices.Insert(top, at, c); len(top) >= want {
-						top, needed = top[:want], math.Exp(top[want-1].logProb-before)
-					}
-				}
-			}
+		for parent := 0; parent < len(b.alive) && !b.done; parent++ {
+			picked[row] = b.offer(picked[row], parent, 0, 1, best[(row*d.Beam+parent)*columns:][:columns])
 		}
-		all[row] = top
+		for i, c := range picked[row] {
+			tops[row*n+i] = int32((row*d.Beam+c.parent)*d.config.Vocab) + c.id
+		}
 	}
-	return all
+
+	fetched := d.fetcher.Run(nil, p, backend.Upload(d.backend, tops, len(tops), 1))[0]
+	defer backend.Free(fetched, maxima)
+	contents, lists := backend.Download[float32](d.backend, fetched), make([][]candidate, len(beams))
+	for row, b := range beams {
+		for i, c := range picked[row] {
+			lists[row] = b.offer(lists[row], c.parent, c.id, columns, contents[(row*n+i)*height:][:height])
+		}
+	}
+	return lists
+}
+
+// offer keeps list the likeliest candidates in order, given more: those that extend parent by the ids first,
+// first+stride and so on, with the given probabilities.
+func (b *beam) offer(list []candidate, parent int, first, stride int32, probabilities []float32) []candidate {
+	before, n := b.alive[parent].LogProb, b.candidates()
+	bar := func() float32 { // what a piece must beat; comparing with it spares nearly every logarithm
+		if len(list) < n {
+			return 0
+		}
+		return float32(math.Exp(list[n-1].logProb - before))
+	}
+	needed := bar()
+	for i, p := range probabilities {
+		if p > needed {
+			c, at := candidate{parent, first + int32(i)*stride, before + math.Log(float64(p))}, len(list)
+			for at > 0 && list[at-1].logProb < c.logProb {
+				at--
+			}
+			list = slices.Insert(list, at, c)[:min(len(list)+1, n)]
+			needed = bar()
+		}
+	}
+	return list
 }

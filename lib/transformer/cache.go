@@ -17,7 +17,7 @@ func (m *Model) ReadSource(source *Node) []*Node {
 	m.searching = true
 	t := readRows(source)
 	encoded := m.encode(t)
-	cache := []*Node{m.mask(InsertAxes(IsPositive(t.segment), 1))} // [R, 1, 1, S]
+	cache := []*Node{ExpandAxes(IsPositive(t.segment), 1, 2)} // [R, 1, 1, S]
 	for _, layer := range m.layers("decoder") {
 		mem := m.remember(layer+"/cross", encoded, nil)
 		cache = append(cache, mem.keys, mem.values)
@@ -27,7 +27,7 @@ func (m *Model) ReadSource(source *Node) []*Node {
 
 // EmptyTarget returns a target cache with room for the given number of steps.
 func (m *Model) EmptyTarget(g *Graph, sentences, beam, steps int) []*Node {
-	cache := []*Node{m.mask(Zeros(g, shapes.Make(dtypes.Bool, sentences, beam, steps*beam)))} // [R, 1, B, steps·B]
+	cache := []*Node{Zeros(g, shapes.Make(dtypes.Bool, sentences, 1, beam, steps*beam))}
 	for range 2 * m.Layers {
 		cache = append(cache, Zeros(g, shapes.Make(m.Precision, sentences, m.Heads, steps*beam, m.Width/m.Heads)))
 	}
@@ -44,7 +44,7 @@ func (m *Model) Next(source, target []*Node, parent, previous, step *Node) (*Nod
 
 	// Each hypothesis sees what its parent saw, and its own new slot.
 	mask := InsertAxes(Gather(Reshape(target[0], -1, slots), InsertAxes(parent, -1)), 1)
-	own := m.mask(BroadcastPrefix(Diagonal(g, beam), parent.Shape().Dim(0)))
+	own := BroadcastPrefix(Diagonal(g, beam), parent.Shape().Dim(0), 1)
 	mask = DynamicUpdateSlice(mask, own, []*Node{zero, zero, zero, slot})
 
 	updated := []*Node{mask}
@@ -67,7 +67,7 @@ func Grow(target []*Node, steps int) []*Node {
 	if extra == 0 {
 		return target
 	}
-	grown := []*Node{GrowRight(target[0], 3, extra, hidden)}
+	grown := []*Node{GrowRight(target[0], 3, extra, 0)}
 	for _, x := range target[1:] {
 		grown = append(grown, GrowRight(x, 2, extra, 0))
 	}

@@ -53,5 +53,5 @@ func (m *Model) dropout(x *Node, rate float64) *Node {
 	var bits *Node
 	m.random, bits = RNGBitGenerator(generator(g.Backend()), m.random, shapes.Make(dtypes.Uint16, x.Shape().Dimensions...))
 	keep := GreaterOrEqual(bits, Scalar(g, dtypes.Uint16, math.Round(rate*math.MaxUint16)))
-	return Mul(x, Where(keep, Scalar(g, x.DType(), 1/(1-rate)), ScalarZero(g, x.DType())))
+	return MulScalar(Where(keep, x, ScalarZero(g, x.DType())), 1/(1-rate))
 }

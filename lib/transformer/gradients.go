@@ -1,11 +1,14 @@
 package transformer
 
 import (
+	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+	"github.com/gomlx/gomlx/ml/nn"
 )
 
-// The gradients that are written out by hand. Autodiff would find the same values, but by repeating the forward
-// pass piece by piece over the largest tensors of the model.
+// The model's building blocks, with their gradients written out. Autodiff would find the same values more slowly.
+// GoMLX's fused gradients of dense and norm layers add up in the order in which threads finish, so with them one
+// seed would not give one result.
 
 // withGradient returns f(inputs), and has autodiff ask backward for the inputs' gradients, given the output y
 // and its gradient dy.
@@ -24,11 +27,59 @@ func withGradient(inputs []*Node, f func(inputs []*Node) *Node, backward func(y,
 	})
 }
 
-// softmax is over the last axis.
-func softmax(x *Node) *Node {
+// affine is x·w + b for x of [N, in], in x's precision. b may be nil.
+func affine(x, w, b *Node) *Node {
+	inputs := []*Node{x, ConvertDType(w, x.DType())}
+	if b != nil {
+		inputs = append(inputs, b)
+	}
+	return withGradient(inputs,
+		func(in []*Node) *Node {
+			var bias *Node
+			if b != nil {
+				bias = ConvertDType(in[2], x.DType())
+			}
+			return nn.Dense(in[0], in[1], bias, compute.DenseLayoutInputOutputs)
+		},
+		func(_, dy *Node) []*Node {
+			return []*Node{Einsum("no,io->ni", dy, inputs[1]), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
+		})
+}
+
+// sumOfOuterProducts is aᵀ·b. Transposing is slow, so it transposes whichever of the two is narrower.
+func sumOfOuterProducts(a, b *Node) *Node {
+	if a.Shape().Dim(1) > b.Shape().Dim(1) {
+		return Transpose(sumOfOuterProducts(b, a), 0, 1)
+	}
+	return MatMul(Transpose(a, 0, 1), b)
+}
+
+// softmax normalises along one axis.
+func softmax(x *Node, axis int) *Node {
 	return withGradient([]*Node{x},
-		func(in []*Node) *Node { return Softmax(in[0]) },
-		func(p, dp *Node) []*Node { return []*Node{Mul(p, Sub(dp, ReduceAndKeep(Mul(p, dp), ReduceSum, -1)))} })
+		func(in []*Node) *Node {
+			e := Exp(Sub(in[0], ReduceAndKeep(in[0], ReduceMax, axis)))
+			return Div(e, ReduceAndKeep(e, ReduceSum, axis))
+		},
+		func(p, dp *Node) []*Node { return []*Node{Mul(p, Sub(dp, ReduceAndKeep(Mul(p, dp), ReduceSum, axis)))} })
+}
+
+// layerNorm gives each row of x, [N, D], a mean of 0 and a variance of 1, and then applies gain and bias, [1, D].
+func layerNorm(x, gain, bias *Node) *Node {
+	mean := func(x *Node) *Node { return ReduceAndKeep(x, ReduceMean, 1) }
+	var normal, scale *Node
+	return withGradient([]*Node{x, gain, bias},
+		func(in []*Node) *Node {
+			centred := Sub(in[0], mean(in[0]))
+			scale = Rsqrt(AddScalar(mean(Square(centred)), normEpsilon))
+			normal = Mul(centred, scale)
+			return Add(Mul(normal, in[1]), in[2])
+		},
+		func(_, dy *Node) []*Node {
+			d := Mul(dy, gain)
+			dx := Mul(Sub(Sub(d, mean(d)), Mul(normal, mean(Mul(d, normal)))), scale)
+			return []*Node{dx, ReduceAndKeep(Mul(dy, normal), ReduceSum, 0), ReduceAndKeep(dy, ReduceSum, 0)}
+		})
 }
 
 // logNormaliser is ln Σ exp(logits) for each of N places, given the decoder's output x, [N, D], and the
@@ -46,9 +97,6 @@ func logNormaliser(x, embedding, ids, logit *Node) *Node {
 		},
 		func(_, dy *Node) []*Node {
 			p, dy := ConvertDType(p, x.DType()), InsertAxes(ConvertDType(dy, x.DType()), -1)
-			return []*Node{
-				Mul(MatMul(p, embedding), dy),
-				Transpose(MatMul(Transpose(Mul(x, dy), 0, 1), p), 0, 1), // pᵀ·(x·dy), without transposing p
-			}
+			return []*Node{Mul(MatMul(p, embedding), dy), sumOfOuterProducts(p, Mul(x, dy))}
 		})
 }

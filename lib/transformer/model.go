@@ -20,7 +20,7 @@ type Model struct {
 	dtype     dtypes.DType // of the weights
 	rates     Dropout
 	random    *Node // the state of the dropout generator
-	searching bool  // no gradient will be taken
+	searching bool  // no gradient will be taken, so GoMLX's fused kernels will do
 }
 
 // New returns the model with these weights, in the order of c.Params. It has no dropout until WithDropout.
@@ -42,8 +42,8 @@ func (m *Model) Logits(source, target *Node) *Node {
 // forward runs the encoder, and the decoder on the whole target at once: [R, T, D].
 func (m *Model) forward(source, target text) *Node {
 	encoded := m.encode(source)
-	past := m.mask(And(sameSentence(target, target), notLater(target)))
-	own := m.mask(sameSentence(target, source))
+	past := And(sameSentence(target, target), notLater(target))
+	own := sameSentence(target, source)
 
 	x := m.embed(target.previous, target.position, target.ids.Shape().Dim(1))
 	return m.decode(x,
@@ -53,7 +53,7 @@ func (m *Model) forward(source, target text) *Node {
 
 // encode reads the source: [R, S, D].
 func (m *Model) encode(source text) *Node {
-	own := m.mask(sameSentence(source, source))
+	own := sameSentence(source, source)
 	x := m.embed(source.ids, source.position, source.ids.Shape().Dim(1))
 	x = m.dropout(Add(x, ExpandLeftToRank(m.weights["target_space"], 3)), m.rates.Residual)
 	for _, layer := range m.layers("encoder") {
@@ -105,18 +105,31 @@ func (m *Model) sublayer(name string, x *Node, f func(name string, x *Node) *Nod
 	return Add(x, m.dropout(y, m.rates.Residual))
 }
 
+const normEpsilon = 1e-6
+
 func (m *Model) norm(name string, x *Node) *Node {
-	x = nn.LayerNorm(x, []int{x.Rank() - 1}, 1e-6, m.weights[name+"/norm/gain"], m.weights[name+"/norm/bias"], nil)
+	gain, bias := m.weights[name+"/norm/gain"], m.weights[name+"/norm/bias"]
+	if m.searching {
+		x = nn.LayerNorm(x, []int{2}, normEpsilon, gain, bias, nil) // the same in one kernel
+	} else {
+		x = ReshapeLike(layerNorm(Reshape(x, -1, m.Width), InsertAxes(gain, 0), InsertAxes(bias, 0)), x)
+	}
 	return ConvertDType(x, m.Precision)
 }
 
 func (m *Model) feedForward(name string, x *Node) *Node {
-	x = m.dense(name+"/in", x, activation.TypeRelu)
-	return m.dense(name+"/out", m.dropout(x, m.rates.ReLU))
+	// Dropping before the ReLU is the same as after it, and leaves one tensor fewer to keep for the gradient.
+	x = m.dropout(m.dense(name+"/in", x), m.rates.ReLU)
+	if m.searching {
+		x = MaxScalar(x, 0) // GoMLX's ReLU has the faster gradient, but is the slower without one
+	} else {
+		x = activation.Apply(activation.TypeRelu, x)
+	}
+	return m.dense(name+"/out", x)
 }
 
-// A memory is what attention looks at: keys and values, [R, H, L, K], and a mask, [R, 1, T, L], that is added to
-// the scores to hide what each of the T places may not see.
+// A memory is what attention looks at: keys and values, [R, H, L, K], and a mask, [R, 1, T, L], that tells
+// which of them each of the T places may see.
 type memory struct{ keys, values, mask *Node }
 
 // remember projects x, [R, L, D], to keys and values.
@@ -133,10 +146,12 @@ func (m *Model) attention(name string, x *Node, mem memory) *Node {
 		mean = nn.FusedScaledDotProductAttention(queries, mem.keys, mem.values,
 			compute.AttentionAxesLayoutBHSD, &nn.FusedSDPAConfig{Mask: mem.mask})
 	} else {
+		// Keys come before queries, as a softmax down columns suits vector instructions better than one along rows.
 		queries = MulScalar(queries, 1/math.Sqrt(float64(m.Width/m.Heads)))
-		scores := ConvertDType(Einsum("rhtk,rhlk->rhtl", queries, mem.keys), m.dtype)
-		shares := ConvertDType(softmax(Add(scores, mem.mask)), m.Precision)
-		mean = Einsum("rhtl,rhlk->rhtk", m.dropout(shares, m.rates.Attention), mem.values)
+		scores := ConvertDType(Einsum("rhlk,rhtk->rhlt", mem.keys, queries), m.dtype)
+		hide := Where(Transpose(mem.mask, 2, 3), ConstAs(scores, 0), ConstAs(scores, -1e9))
+		shares := ConvertDType(softmax(Add(scores, hide), 2), m.Precision)
+		mean = Einsum("rhlt,rhlk->rhtk", m.dropout(shares, m.rates.Attention), mem.values)
 	}
 	return m.dense(name+"/output", ReshapeLike(Transpose(mean, 1, 2), x))
 }
@@ -147,13 +162,13 @@ func (m *Model) splitHeads(x *Node) *Node {
 	return Transpose(Reshape(x, d[0], d[1], m.Heads, m.Width/m.Heads), 1, 2)
 }
 
-// dense multiplies x by the named matrix, and adds its bias if it has one.
-func (m *Model) dense(name string, x *Node, then ...activation.Type) *Node {
-	bias := m.weights[name+"_bias"]
-	if bias != nil {
-		bias = ConvertDType(bias, m.Precision)
+// dense multiplies x, [R, T, in], by the named matrix, and adds its bias if it has one.
+func (m *Model) dense(name string, x *Node) *Node {
+	d, w, b := x.Shape().Dimensions, m.weights[name], m.weights[name+"_bias"]
+	if m.searching {
+		return nn.Dense(x, w, b, compute.DenseLayoutInputOutputs)
 	}
-	return nn.Dense(x, ConvertDType(m.weights[name], m.Precision), bias, compute.DenseLayoutInputOutputs, then...)
+	return Reshape(affine(Reshape(x, -1, d[2]), w, b), d[0], d[1], -1)
 }
 
 // project turns the decoder's output, [..., D], into logits, [..., V], with the same matrix that embeds.
@@ -162,21 +177,12 @@ func (m *Model) project(x *Node) *Node {
 	return ConvertDType(nn.Dense(x, embedding, nil, compute.DenseLayoutOutputsInput), m.dtype)
 }
 
-// sameSentence tells, as [R, T, L], which places of a and b belong to the same pair.
+// sameSentence is the mask by which each place of a sees the places of b that belong to its own pair.
 func sameSentence(a, b text) *Node {
-	return Equal(InsertAxes(a.segment, -1), InsertAxes(b.segment, 1))
+	return Equal(ExpandAxes(a.segment, 1, 3), ExpandAxes(b.segment, 1, 2))
 }
 
-// notLater tells, as [R, T, T], which places do not lie in each place's future.
+// notLater is the mask that hides each place's future.
 func notLater(t text) *Node {
-	return GreaterOrEqual(InsertAxes(t.position, -1), InsertAxes(t.position, 1))
-}
-
-// hidden, added to a score, leaves it no share of a softmax.
-const hidden = -1e9
-
-// mask turns what may be seen, [R, T, L], into the term to add to attention scores.
-func (m *Model) mask(visible *Node) *Node {
-	g := visible.Graph()
-	return InsertAxes(Where(visible, ScalarZero(g, m.dtype), Scalar(g, m.dtype, hidden)), 1)
+	return GreaterOrEqual(ExpandAxes(t.position, 1, 3), ExpandAxes(t.position, 1, 2))
 }

@@ -1,0 +1,84 @@
+package train
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func savedModel(t *testing.T) (*State, string) {
+	t.Helper()
+	state, path := newState(newJob()), filepath.Join(t.TempDir(), ModelFile)
+	if err := SaveModel(path, state.Trained); err != nil {
+		t.Fatal(err)
+	}
+	return state, path
+}
+
+func TestAModelTranslatesButDoesNotTrain(t *testing.T) {
+	state, path := savedModel(t)
+	got := must(LoadModel(path))
+	if got.Config != state.Config || got.Vocab.Hash() != state.Vocab.Hash() || !reflect.DeepEqual(got.Weights, state.Weights) {
+		t.Error("the model changed on disk")
+	}
+	if _, err := Load(path); err == nil || !strings.Contains(err.Error(), "only for translating") {
+		t.Errorf("training on from an average: %v", err)
+	}
+	if _, err := Load(path + "x"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
+	}
+}
+
+func TestDamageIsNamedOrHarmless(t *testing.T) {
+	state, path := savedModel(t)
+	good, r := must(os.ReadFile(path)), rand.New(rand.NewPCG(1, 1))
+	for i := range 200 {
+		bad := bytes.Clone(good)
+		if at := r.IntN(len(bad)); i%4 == 0 {
+			bad = bad[:at]
+		} else {
+			bad[at] ^= 1 << r.IntN(8)
+		}
+		if err := os.WriteFile(path, bad, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		got, err := LoadModel(path)
+		if err == nil && !reflect.DeepEqual(got.Weights, state.Weights) || err != nil && !strings.Contains(err.Error(), "is damaged") {
+			t.Fatalf("change %d: %v", i, err)
+		}
+	}
+}
+
+func TestMismatchesAreNamed(t *testing.T) {
+	for _, c := range []struct{ member, old, new, want string }{
+		{"heirloom.json", `"format":1`, `"format":2`, "update Heirloom"},
+		{"heirloom.json", `"feed_forward":32`, `"feed_forward":64`, "not float32 of shape [32 64]"},
+		{"vocab.txt", "'kala_'", "'kola_'", "vocabulary is not the one"}, // of the same size
+	} {
+		_, path := savedModel(t)
+		original := must(os.ReadFile(path))
+		in := must(zip.NewReader(bytes.NewReader(original), int64(len(original))))
+		var changed bytes.Buffer
+		out := zip.NewWriter(&changed)
+		for _, f := range in.File {
+			data := must(fs.ReadFile(in, f.Name))
+			if f.Name == c.member {
+				data = bytes.Replace(data, []byte(c.old), []byte(c.new), 1)
+			}
+			must(must(out.Create(f.Name)).Write(data))
+		}
+		if err := errors.Join(out.Close(), os.WriteFile(path, changed.Bytes(), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := LoadModel(path); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want an error with %q", c.new, err, c.want)
+		}
+	}
+}

@@ -1,0 +1,269 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gomlx/compute/dtypes"
+	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// capitals is the task of writing a few of eight words in capitals.
+func capitals(n int, seed uint64) corpus.Corpus {
+	r, c := rand.New(rand.NewPCG(seed, 0)), make(corpus.Corpus, n)
+	for i := range c {
+		words := strings.Fields("kala maja kana puu meri tuli vesi kivi")
+		r.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
+		line := strings.Join(words[:2+r.IntN(3)], " ")
+		c[i] = corpus.Pair{Source: line, Target: strings.ToUpper(line)}
+	}
+	return c
+}
+
+// newJob scores a round by one of its weights, which is arbitrary but repeatable.
+func newJob() Job {
+	return Job{
+		Recipe: Recipe{
+			Optimizer: Optimizer{"adam", 40, 0.04, 0.98}, Dropout: transformer.Dropout{Residual: 0.1}, Smoothing: 0.1,
+			BatchTokens: 100, Accumulate: 1, MaxLength: 20, Snapshots: 2, SnapshotEvery: 3, MaxSteps: 20, Seed: 1,
+		},
+		Corpus: capitals(150, 1),
+		Dev: func(ctx context.Context, w transformer.Weights) (float64, error) {
+			return 9 + float64(w[0][99]), ctx.Err()
+		},
+	}
+}
+
+func newState(job Job) *State {
+	c := capitals(50, 1)
+	vocab := wordpiece.Build(append(c.Sources(), c.Targets()...), 100)
+	return NewState(transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2}, vocab, job.Recipe)
+}
+
+func train(t *testing.T, state *State, job Job) *State {
+	t.Helper()
+	return must(Run(t.Context(), must(backend.Open()), state, job))
+}
+
+func equal(a, b *State) bool {
+	return a.Step == b.Step && reflect.DeepEqual(a.Weights, b.Weights) && reflect.DeepEqual(a.Moments, b.Moments) &&
+		reflect.DeepEqual(a.Progress, b.Progress)
+}
+
+func distance(a, b transformer.Weights) (most float64) {
+	for i := range a {
+		for j := range a[i] {
+			most = max(most, math.Abs(float64(a[i][j]-b[i][j])))
+		}
+	}
+	return most
+}
+
+func TestItLearns(t *testing.T) {
+	for _, c := range []struct {
+		Optimizer
+		precision dtypes.DType
+	}{
+		{newJob().Optimizer, dtypes.Float32},
+		{newJob().Optimizer, dtypes.BFloat16},
+		{Optimizer{Name: "adafactor", Warmup: 400, Rate: 1}, dtypes.Float32},
+	} {
+		job, b := newJob(), must(backend.Open())
+		job.Optimizer, b.Precision = c.Optimizer, c.precision
+		job.Corpus, job.MaxSteps, job.Snapshots, job.SnapshotEvery = capitals(600, 1), 500, 5, 20
+		state, dev := newState(job), capitals(50, 2)
+		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
+		defer searcher.Close()
+		job.Dev = func(ctx context.Context, w transformer.Weights) (right float64, err error) {
+			err = searcher.SetWeights(w)
+			for i, line := range must(searcher.Translate(ctx, dev.Sources())) {
+				if line == dev[i].Target {
+					right++
+				}
+			}
+			return right, err
+		}
+		p := must(Run(t.Context(), b, state, job)).Progress
+		if p.Curve[p.BestRound()].Dev < 45 {
+			t.Errorf("%s in %s gets too few of 50 unseen sentences right: %v", c.Name, c.precision, p.Curve)
+		}
+		if n := b.Compilations(); !b.CompilesQuickly() && n > 4 {
+			t.Errorf("%d compilations, want one each for the gradient, the update, the encoder and the decoder", n)
+		}
+	}
+}
+
+func TestOneSeedGivesOneResult(t *testing.T) {
+	job := newJob()
+	first := train(t, newState(job), job)
+	if !equal(first, train(t, newState(job), job)) {
+		t.Error("two runs with one seed differ")
+	}
+	state := newState(job)
+	job.Seed = 2
+	if distance(first.Weights, train(t, state, job).Weights) < 1e-3 {
+		t.Error("the seed changes neither batches nor dropout")
+	}
+}
+
+func TestResumedRunEqualsUnbroken(t *testing.T) {
+	job := newJob()
+	job.Optimizer, job.Accumulate = Optimizer{Name: "adafactor", Warmup: 400, Rate: 1}, 2
+	want := train(t, newState(job), job)
+
+	job.Checkpoint, job.SaveEvery = filepath.Join(t.TempDir(), "checkpoint.npz"), time.Hour
+	state := newState(job)
+	for _, stop := range []int{4, 12, 20} { // between snapshots, as a round is being scored, and at the very end
+		ctx, cancel := context.WithCancel(t.Context())
+		job.OnStep = func(p Progress) {
+			if p.Steps == stop {
+				cancel()
+			}
+		}
+		_, err := Run(ctx, must(backend.Open()), state, job)
+		cancel()
+		if state = must(Load(job.Checkpoint)); !errors.Is(err, context.Canceled) || state.Step != stop {
+			t.Fatalf("stopping at step %d: saved step %d, with %v", stop, state.Step, err)
+		}
+	}
+	if got := train(t, state, job); !equal(got, want) || !equal(must(Load(job.Checkpoint)), want) {
+		t.Errorf("the resumed run differs:\n%v\n%v", got.Progress.Curve, want.Progress.Curve)
+	}
+}
+
+func TestTransferKeepsAllButTheCorpus(t *testing.T) {
+	job := newJob()
+	parent := train(t, newState(job), job)
+	child := parent.Transfer()
+	if !equal(child, &State{Trained: parent.Trained, Moments: parent.Moments, Step: 20}) || parent.Progress.Best == nil {
+		t.Error("Transfer must keep weights, moments and step, forget the rest, and leave the parent alone")
+	}
+
+	job.Corpus = capitals(10, 3)
+	if _, err := Run(t.Context(), must(backend.Open()), parent, job); err == nil || !strings.Contains(err.Error(), "another corpus") {
+		t.Errorf("resuming on another corpus: %v", err)
+	}
+	if p := train(t, child, job).Progress; p.Steps != 20 || p.Curve[0].Step != 26 || p.Curve[0].Loss > parent.Progress.Curve[0].Loss {
+		t.Errorf("the child did not go on from the parent: %v", p.Curve)
+	}
+	job.Optimizer.Name = "adafactor"
+	if _, err := Run(t.Context(), must(backend.Open()), child, job); err == nil || !strings.Contains(err.Error(), "trained with adam") {
+		t.Errorf("changing the optimiser: %v", err)
+	}
+}
+
+func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
+	job, scores := newJob(), []float64{0, 0, 0, 5, 4, 6, 6, 5, 9}
+	job.MaxSteps, job.Patience = 1000, 2
+	var averages []transformer.Weights
+	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
+		averages = append(averages, w)
+		return scores[len(averages)-1], nil
+	}
+	var snapshots transformer.Weights
+	job.Checkpoint = filepath.Join(t.TempDir(), "checkpoint.npz") // saved before every step
+	job.OnStep = func(p Progress) {
+		if p.Steps-1 == 33 || p.Steps-1 == 36 {
+			snapshots = snapshots.Plus(must(Load(job.Checkpoint)).Weights)
+		}
+	}
+	got := train(t, newState(job), job)
+	if got.Step != 8*6 || distance(got.BestModel().Weights, averages[5]) != 0 {
+		t.Errorf("stopped at step %d with the best at round %d, want 48 and 5", got.Step, got.Progress.BestRound())
+	}
+	if d := distance(averages[5], snapshots.Over(2)); d > 1e-7 {
+		t.Errorf("the sixth round's average is %g from the mean of steps 33 and 36", d)
+	}
+}
+
+func TestDivergenceKeepsTheLastGoodCheckpoint(t *testing.T) {
+	for _, every := range []time.Duration{0, time.Hour} {
+		job := newJob()
+		job.Optimizer.Rate, job.SaveEvery, job.Checkpoint = 1e30, every, filepath.Join(t.TempDir(), "checkpoint.npz")
+		state := newState(job)
+		if err := state.Save(job.Checkpoint); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Run(t.Context(), must(backend.Open()), state, job)
+		if !errors.Is(err, ErrDiverged) || !strings.Contains(err.Error(), "at step 2") {
+			t.Errorf("got %v", err)
+		}
+		if kept := must(Load(job.Checkpoint)); !kept.Weights.Finite() || !kept.Moments.Finite() {
+			t.Error("the checkpoint is spoilt")
+		}
+		if files := must(os.ReadDir(filepath.Dir(job.Checkpoint))); len(files) != 1 {
+			t.Errorf("left %v", files)
+		}
+	}
+}
+
+func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
+	job, b := newJob(), must(backend.Open())
+	job.Dropout = transformer.Dropout{}
+	state := newState(job)
+	var two []Batch
+	for batch := range Batches(Encode(job.Corpus, state.Vocab, 20), 100, 1) {
+		if two = append(two, batch); len(two) == 2 {
+			break
+		}
+	}
+	large := two[0]
+	large.Source.Sentences = slices.Concat(two[0].Source.Sentences, two[1].Source.Sentences)
+	large.Target.Sentences = slices.Concat(two[0].Target.Sentences, two[1].Target.Sentences)
+	step := func(batches ...Batch) transformer.Weights { // Adam's moments are the gradient and its square
+		s := NewStepper(b, state, job.Recipe)
+		defer s.Close()
+		loss := s.Step(s.Upload(1, batches))
+		return append(s.Moments(), backend.Download[float32](b, loss))
+	}
+	if d := distance(step(two...), step(large)); !(d < 1e-5) || distance(step(two[0]), step(large)) < 1e-3 {
+		t.Errorf("they differ by %g", d)
+	}
+}
+
+func TestLossesAgreeWithTheGoBackend(t *testing.T) {
+	job := newJob()
+	job.Dropout = transformer.Dropout{} // whose bits differ between backends
+	want := must(Run(t.Context(), must(backend.New("go")), newState(job), job)).Progress.Curve
+	for i, got := range train(t, newState(job), job).Progress.Curve {
+		if !(math.Abs(got.Loss-want[i].Loss) < 1e-3) {
+			t.Errorf("got %+v, want %+v", got, want[i])
+		}
+	}
+}
+
+func TestImpossibleJobsAreRefused(t *testing.T) {
+	for want, change := range map[string]func(*Job){
+		"none of the 150 pairs": func(j *Job) { j.MaxLength = 1 },
+		"must be positive":      func(j *Job) { j.MaxSteps = 0 },
+		"below 1":               func(j *Job) { j.Dropout.ReLU = 1 },
+		"adam or adafactor":     func(j *Job) { j.Optimizer.Name = "sgd" },
+	} {
+		job := newJob()
+		state := newState(job)
+		change(&job)
+		if _, err := Run(t.Context(), must(backend.Open()), state, job); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
