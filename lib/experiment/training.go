@@ -24,7 +24,7 @@ func devSearch(s Scale) search.Options {
 
 // compute trains m, and scores each round by lowercased BLEU on the dev set.
 func (m Model) compute(lab *Lab, dir string, r *Record) error {
-	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile), SaveEvery: 30 * time.Second}
+	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile)}
 	state, err := train.Load(job.Checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
 		state, err = m.firstState(lab)
@@ -32,6 +32,7 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	if err != nil {
 		return err
 	}
+	job.SaveEvery = 30 * time.Second * time.Duration(1+state.Config.Size()/10_000_000) // large models take long to write
 	if job.Corpus, err = lab.Text(m.Corpus, Train); err != nil {
 		return err
 	}

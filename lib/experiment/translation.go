@@ -28,6 +28,9 @@ func (t Translation) String() string {
 func (t Translation) Needs() []Stage { return []Stage{t.Model, t.Corpus} }
 
 func (t Translation) identify(lab *Lab) (identity, error) {
+	if t.Part != Train && t.Part != Dev && t.Part != Test {
+		return identity{}, fmt.Errorf("no part is called %q: choose train, dev or test", t.Part)
+	}
 	settings := map[string]any{"part": t.Part, "search": lab.Scale.Search}
 	return identity{Kind: "translation", Version: 1, Settings: settings}, lab.Scale.Search.Check()
 }

@@ -36,6 +36,20 @@ func TestAModelTranslatesButDoesNotTrain(t *testing.T) {
 	}
 }
 
+// testdata/format1.npz was saved in the middle of a round, so it holds every kind of tensor. It must never be rewritten.
+func TestFormat1Opens(t *testing.T) {
+	s := must(Load("testdata/format1.npz"))
+	p := s.Progress
+	if s.Step != 10 || s.Optimizer.Name != "adam" || s.Config.Width != 4 || len(p.Curve) != 1 || p.Curve[0].Step != 6 ||
+		len(p.Best) != len(s.Weights) || len(p.Snapshots) != len(s.Weights) || len(s.Moments) != 2*len(s.Weights) ||
+		len(s.Vocab.Encode("kala")) != 1 {
+		t.Errorf("got step %d, %+v, %+v, %v", s.Step, s.Optimizer, s.Config, p.Curve)
+	}
+	if got := train(t, s, newJob()); got.Step != 20 || len(got.Progress.Curve) != 4 {
+		t.Errorf("it resumed to step %d", got.Step)
+	}
+}
+
 func TestDamageIsNamedOrHarmless(t *testing.T) {
 	state, path := savedModel(t)
 	good, r := must(os.ReadFile(path)), rand.New(rand.NewPCG(1, 1))

@@ -3,9 +3,11 @@ package train
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -90,7 +92,7 @@ func TestItLearns(t *testing.T) {
 	} {
 		job, b := newJob(), must(backend.Open())
 		job.Optimizer, b.Precision = c.Optimizer, c.precision
-		job.Corpus, job.MaxSteps, job.Snapshots, job.SnapshotEvery = capitals(600, 1), 500, 5, 20
+		job.Corpus, job.MaxSteps, job.Snapshots, job.SnapshotEvery = capitals(600, 1), 700, 5, 20
 		state, dev := newState(job), capitals(50, 2)
 		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
 		defer searcher.Close()
@@ -148,6 +150,41 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 	}
 	if got := train(t, state, job); !equal(got, want) || !equal(must(Load(job.Checkpoint)), want) {
 		t.Errorf("the resumed run differs:\n%v\n%v", got.Progress.Curve, want.Progress.Curve)
+	}
+}
+
+func TestKilledRunResumesToTheUnbrokenResult(t *testing.T) {
+	job := newJob()
+	if job.Checkpoint = os.Getenv("HEIRLOOM_TEST_DOOMED"); job.Checkpoint != "" { // in the process to be killed
+		job.OnStep = func(p Progress) {
+			if p.Steps == 10 {
+				go func() { _ = must(os.FindProcess(os.Getpid())).Kill() }() // most likely in the middle of saving
+			}
+		}
+		train(t, newState(job), job)
+		select {}
+	}
+	path := filepath.Join(t.TempDir(), "checkpoint.npz")
+	doomed := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	doomed.Env = append(doomed.Environ(), "HEIRLOOM_TEST_DOOMED="+path)
+	if out, err := doomed.CombinedOutput(); err == nil || !strings.Contains(err.Error(), "killed") {
+		t.Fatalf("the run was not killed: %v\n%s", err, out)
+	}
+	if state := must(Load(path)); state.Step < 9 || !equal(train(t, state, job), train(t, newState(job), job)) {
+		t.Errorf("the run resumed from step %d differs", state.Step)
+	}
+}
+
+// Kernels split their work among threads only for tensors larger than those of the other tests.
+func TestThreadsChangeNothing(t *testing.T) {
+	job := newJob()
+	job.BatchTokens, job.MaxSteps, job.Dropout = 800, 3, transformer.Dropout{Residual: 0.1, Attention: 0.1, ReLU: 0.1}
+	state := NewState(must(transformer.Preset("tiny", 0)), newState(job).Vocab, job.Recipe)
+	on := func(threads int) *State {
+		return must(Run(t.Context(), must(backend.New(fmt.Sprintf("go:parallelism=%d", threads))), state, job))
+	}
+	if one := on(1); !equal(one, on(2)) || !equal(one, on(8)) {
+		t.Error("the result depends on the number of threads")
 	}
 }
 

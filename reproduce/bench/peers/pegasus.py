@@ -80,6 +80,7 @@ def generate(model: Any, source: Tensor, beam: int) -> Tensor:
         num_beams=beam,
         do_sample=False,
         use_cache=True,
+        min_new_tokens=1,  # like Heirloom, which gives no empty translation
         max_new_tokens=source.shape[1],
     )
     return ids[:, 1:]
