@@ -11,6 +11,8 @@ endif
 export CGO_ENABLED
 
 DIST := .dist
+BENCH_MODELS := laptop base
+BENCH_RUNS := 5
 NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
 PYTHON_FILES := $(shell find reproduce -name '*.py')
 LINT_VERSION := v2.15.0
@@ -18,7 +20,8 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help kernel jupyter linter python-linters
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune test-peers gpu-check
+.PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
 	bin/heirloom reproduce 00-quickstart --out results
@@ -28,6 +31,9 @@ build: ## build bin/heirloom
 
 test: kernel jupyter ## run all tests, with every notebook under the real kernel at smoke scale
 	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m ./...
+
+test-peers: peers ## check logits, gradients and greedy search against PyTorch and Transformers
+	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" go test -count=1 -vet=off -run Peers ./reproduce/bench
 
 lab: kernel jupyter ## open the notebooks in JupyterLab
 	.tools/jupyter lab --allow-root $(LAB_FLAGS) notebooks
@@ -43,6 +49,23 @@ notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and
 			"$$notebook" $(QUIETLY); \
 		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
 	done
+
+tune: ## train the grid from which the laptop scale's dropout and rate were chosen
+	HEIRLOOM_OUT=figures go run ./reproduce/tune
+
+bench: build peers ## time training and decoding in turn with PyTorch and Transformers
+	@set -e; for model in $(BENCH_MODELS); do \
+		bin/heirloom bench --model $$model --runs $(BENCH_RUNS) --peers .tools/peers/bin/python; \
+	done
+
+gpu-check: ## pack into .dist/ a bundle that checks and times a GPU, with no Go and no network
+	@test "$(CGO_ENABLED)" = 1 || { echo "The GPU needs XLA, and XLA needs a C compiler." >&2; exit 1; }
+	@set -e; dir="$(DIST)/heirloom-gpu-check"; rm -rf "$$dir"; mkdir -p "$$dir"; \
+	go build -ldflags='-s -w' -o "$$dir/" ./reproduce/heirloom; \
+	go run ./reproduce/internal/fetch "$$dir/corpora" et fi; \
+	cp LICENSE "$$dir"; cp reproduce/scripts/gpu-check "$$dir/run"; \
+	tar -czf "$$dir.tar.gz" -C "$(DIST)" heirloom-gpu-check; \
+	echo "Packed $$dir.tar.gz. On the GPU machine, unpack it and start heirloom-gpu-check/run"
 
 lint: linter python-linters ## run gofmt, go vet and golangci-lint, and ruff and mypy on any Python
 	@files=$$("$$(go env GOROOT)/bin/gofmt" -l $(wildcard data lib reproduce)) && test -z "$$files" || \
@@ -79,6 +102,9 @@ kernel:
 jupyter:
 	@mkdir -p .tools
 	@reproduce/scripts/setup-jupyter
+
+peers:
+	@reproduce/scripts/python-env .tools/peers pytorch-cpu transformers
 
 linter: $(LINTER)
 
