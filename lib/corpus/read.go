@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -30,6 +31,9 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 		for number := 1; ; number++ {
 			line, err := readLine(text)
 			last := errors.Is(err, io.EOF)
+			if last && number == 1 && strings.Contains(strings.TrimSuffix(line, "\r"), "\r") {
+				err, last = errors.New("it holds CR but no LF, so its lines are unclear; save it with LF or CRLF line endings"), false
+			}
 			if err != nil && !last {
 				yield("", fmt.Errorf("%s, line %d: %w", name, number, err))
 				return
@@ -76,23 +80,40 @@ func ReadLines(path string) ([]string, error) {
 	return lines, nil
 }
 
+// ReadAligned returns the lines of files that must match line by line. Blank
+// lines at the end of one, beyond the length of the shortest, are dropped.
+func ReadAligned(paths ...string) ([][]string, error) {
+	files, shortest := make([][]string, len(paths)), 0
+	for i, path := range paths {
+		var err error
+		if files[i], err = ReadLines(path); err != nil {
+			return nil, err
+		}
+		if len(files[i]) < len(files[shortest]) {
+			shortest = i
+		}
+	}
+	for i, lines := range files {
+		n := len(files[shortest])
+		if slices.ContainsFunc(lines[n:], func(line string) bool { return CountWords(line) > 0 }) {
+			a, b := min(i, shortest), max(i, shortest)
+			return nil, fmt.Errorf("%s has %d lines but %s has %d; each line of one must match the same line of the other",
+				paths[a], len(files[a]), paths[b], len(files[b]))
+		}
+		files[i] = lines[:n]
+	}
+	return files, nil
+}
+
 // ReadParallel pairs each line of one file with the same line of the other.
 func ReadParallel(sourcePath, targetPath string) (Corpus, error) {
-	sources, err := ReadLines(sourcePath)
+	sides, err := ReadAligned(sourcePath, targetPath)
 	if err != nil {
 		return nil, err
 	}
-	targets, err := ReadLines(targetPath)
-	if err != nil {
-		return nil, err
-	}
-	if len(sources) != len(targets) {
-		return nil, fmt.Errorf("%s has %d lines but %s has %d; each line of one must translate the same line of the other",
-			sourcePath, len(sources), targetPath, len(targets))
-	}
-	c := make(Corpus, len(sources))
+	c := make(Corpus, len(sides[0]))
 	for i := range c {
-		c[i] = Pair{Source: sources[i], Target: targets[i]}
+		c[i] = Pair{Source: sides[0][i], Target: sides[1][i]}
 	}
 	return c, nil
 }

@@ -90,11 +90,11 @@ func TestQuickStart(t *testing.T) {
 		}
 	})
 	t.Run("how a file was saved changes nothing", func(t *testing.T) {
-		saved := strings.NewReplacer("õ", "o\u0303", "ü", "u\u0308").Replace("\ufeff" + strings.Join(test.Sources(), " \r\n"))
+		saved := strings.NewReplacer("õ", "o\u0303", "ü", "u\u0308", " ", "\u00a0 ").Replace("\ufeff" + strings.Join(test.Sources(), " \r\n"))
 		if got := succeed(t, "", append(translate, file(t, saved))...); got != clean {
 			t.Errorf("got\n%s", got)
 		}
-		for in, want := range map[string]string{"": "", "\n": "\n", " \n\n": "\n\n"} {
+		for in, want := range map[string]string{"": "", "\n": "\n", "\t \n\n": "\n\n"} {
 			if got := succeed(t, in, translate...); got != want {
 				t.Errorf("%q gave %q", in, got)
 			}
@@ -126,7 +126,7 @@ func TestQuickStart(t *testing.T) {
 
 func TestScore(t *testing.T) {
 	ref := file(t, "The child model learns very fast.\nta ostis 2,5 kg pirne\nAitäh!\n")
-	hyp := file(t, "The child model learns fast.\r\nTa ostis 2,5 kg õunu\r\n\r\n")
+	hyp := file(t, "The child model learns fast.\r\nTa ostis 2,5 kg õunu\r\n\r\n \r\n\r\n")
 	var got []map[string]any
 	if err := json.Unmarshal([]byte(succeed(t, "", "score", "--json", ref, hyp, hyp)), &got); err != nil {
 		t.Fatal(err)
@@ -135,6 +135,9 @@ func TestScore(t *testing.T) {
 	if !near("bleu", 35.40047) || !near("chrf", 65.58105) || got[0]["p"] != nil || got[1]["p"] != 1.0 ||
 		!strings.Contains(got[0]["signature"].(string), "case:mixed") {
 		t.Errorf("got %v", got)
+	}
+	if _, log, _ := heirloom(t, "", "score", ref, file(t, "a\no\u0303unu\nc\n")); !strings.Contains(log, "line 2: not in Unicode's form NFC") {
+		t.Errorf("decomposed accents: logged %q", log)
 	}
 	if table := succeed(t, "", "score", "--lowercase", ref, hyp); !strings.Contains(table, "48.27") {
 		t.Errorf("got\n%s", table)
@@ -181,8 +184,9 @@ func TestMistakesGetOneClearError(t *testing.T) {
 		"is damaged":           {"translate", "--model", damaged},
 		"from 1 to 64":         {"translate", "--model", damaged, "--beam", "0"},
 		"REF HYP":              {"score", one},
-		"has 2 lines but":      {"score", one, two},
-		"is empty":             {"score", file(t, ""), one},
+		"has 1 lines but":      {"score", one, two},
+		"is empty":             {"score", file(t, ""), file(t, "")},
+		"CR but no LF":         {"score", two, file(t, "a\rb\r")},
 		"no such file":         {"score", one, one + "x"},
 		"UTF-8":                {"score", one, file(t, "\xff\n")},
 		"laptop, base or big":  {"bench", "--model", "huge"},

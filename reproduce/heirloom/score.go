@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A systemScore is what score prints about one file.
@@ -34,7 +36,7 @@ func scoreCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print a list with one object for each HYP")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scores, err := scoreFiles(score.BLEU(*lowercase), args[0], args[1:], cmd.ErrOrStderr())
+		scores, err := scoreFiles(score.BLEU(*lowercase), args[0], args[1:], report.Display{Log: cmd.ErrOrStderr()})
 		if err != nil {
 			return err
 		}
@@ -58,22 +60,19 @@ func scoreCommand() *cobra.Command {
 	return cmd
 }
 
-func scoreFiles(bleu score.Metric, refFile string, hypFiles []string, log io.Writer) ([]systemScore, error) {
-	refs, err := corpus.ReadLines(refFile)
+func scoreFiles(bleu score.Metric, refFile string, hypFiles []string, log report.Display) ([]systemScore, error) {
+	paths := append([]string{refFile}, hypFiles...)
+	files, err := corpus.ReadAligned(paths...)
 	if err != nil {
 		return nil, err
 	}
+	refs, systems := files[0], files[1:]
 	if len(refs) == 0 {
 		return nil, fmt.Errorf("%s is empty: give a reference with one sentence on each line", refFile)
 	}
-	systems := make([][]string, len(hypFiles))
-	for i, file := range hypFiles {
-		if systems[i], err = corpus.ReadLines(file); err != nil {
-			return nil, err
-		}
-		if len(systems[i]) != len(refs) {
-			return nil, fmt.Errorf("%s has %d lines but %s has %d: each line of a translation must match one of the reference",
-				file, len(systems[i]), refFile, len(refs))
+	for i, lines := range files {
+		if at := slices.IndexFunc(lines, func(line string) bool { return !norm.NFC.IsNormalString(line) }); at >= 0 {
+			log.Logf("%s, line %d: not in Unicode's form NFC. As in sacreBLEU, a decomposed accent does not match a composed one.", paths[i], at+1)
 		}
 	}
 	estimates, err := bleu.Bootstrap(refs, systems...)
@@ -93,7 +92,7 @@ func scoreFiles(bleu score.Metric, refFile string, hypFiles []string, log io.Wri
 			s.P = &e.P
 		}
 		if caveat := bleu.Caveat(systems[i]); caveat != "" {
-			report.Display{Log: log}.Logf("%s: %s", s.File, caveat)
+			log.Logf("%s: %s", s.File, caveat)
 		}
 		scores[i] = s
 	}

@@ -46,7 +46,7 @@ func translateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer file.Close() //nolint:errcheck // only read
+			defer file.Close()
 			input, name = file, args[0]
 		}
 		b, err := experiment.OpenBackend(report.Display{Log: cmd.ErrOrStderr()})
@@ -95,7 +95,7 @@ func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[s
 				return
 			}
 			select {
-			case read <- norm.NFC.String(line): // models learn composed accents
+			case read <- strings.Join(corpus.Words(norm.NFC.String(line)), " "): // models learn composed accents and single spaces
 			case <-ctx.Done():
 				return
 			}
