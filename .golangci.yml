@@ -20,6 +20,9 @@ linters:
     presets:
       - std-error-handling
     rules:
+      # Formulas read better without the prefix, and GoMLX is designed to be imported so.
+      - linters: [revive, staticcheck]
+        source: '^\s*\. "github.com/gomlx/gomlx/core/graph"$'
       # Every cell is handed the lab, whether it needs it or not.
       - path: ^reproduce/cells/[^/]+/cells\.go$
         text: "unused-parameter: parameter 'lab'"

@@ -34,7 +34,7 @@ var (
 )
 
 // newLab is at smoke scale, on the store in home.
-func newLab(t *testing.T, ctx context.Context, home string) (*Lab, *bytes.Buffer) {
+func newLab(ctx context.Context, t *testing.T, home string) (*Lab, *bytes.Buffer) {
 	t.Setenv("HEIRLOOM_HOME", home)
 	log := new(bytes.Buffer)
 	return NewLab(ctx, must(LoadScale("smoke")), 1, report.NewDisplay("", nil, log)), log
@@ -42,7 +42,7 @@ func newLab(t *testing.T, ctx context.Context, home string) (*Lab, *bytes.Buffer
 
 func TestThePlanIsKnownBeforeAnythingRuns(t *testing.T) {
 	home := t.TempDir()
-	lab, _ := newLab(t, t.Context(), home)
+	lab, _ := newLab(t.Context(), t, home)
 	lab.Scale = must(LoadScale("laptop")) // whose text would have to be downloaded
 	plan := must(lab.Plan("not a stage", output, child, Baseline(eten, vocab)))
 	var keys []string
@@ -59,7 +59,7 @@ func TestThePlanIsKnownBeforeAnythingRuns(t *testing.T) {
 
 func TestKeysFollowAllThatMatters(t *testing.T) {
 	key := func(s Stage, change func(*Lab)) string {
-		lab, _ := newLab(t, t.Context(), t.TempDir())
+		lab, _ := newLab(t.Context(), t, t.TempDir())
 		change(lab)
 		return must(lab.Key(s))
 	}
@@ -100,7 +100,7 @@ func TestAChildKeepsItsParentsSchedule(t *testing.T) {
 }
 
 func TestImpossibleStagesAreRefused(t *testing.T) {
-	lab, _ := newLab(t, t.Context(), t.TempDir())
+	lab, _ := newLab(t.Context(), t, t.TempDir())
 	for want, stage := range map[string]Stage{
 		`must be "en"`:         Pairs("fi", "et"),
 		"xx":                   Pairs("xx", "en"),
@@ -116,8 +116,8 @@ func TestImpossibleStagesAreRefused(t *testing.T) {
 
 func TestAStageIsComputedOnceAndTheStoreCanBeCopied(t *testing.T) {
 	home := t.TempDir()
-	first, firstLog := newLab(t, t.Context(), home)
-	second, secondLog := newLab(t, t.Context(), home)
+	first, firstLog := newLab(t.Context(), t, home)
+	second, secondLog := newLab(t.Context(), t, home)
 	var group sync.WaitGroup
 	for _, lab := range []*Lab{first, second} {
 		group.Go(func() {
@@ -139,7 +139,7 @@ func TestAStageIsComputedOnceAndTheStoreCanBeCopied(t *testing.T) {
 	if err := os.CopyFS(elsewhere, os.DirFS(home)); err != nil {
 		t.Fatal(err)
 	}
-	copied, log := newLab(t, t.Context(), elsewhere)
+	copied, log := newLab(t.Context(), t, elsewhere)
 	if got := must(copied.Lines(output)); len(got) != 60 || !slices.Equal(got, must(first.Lines(output))) || log.Len() > 0 {
 		t.Errorf("the copy gave %d lines, and logged %q", len(got), log)
 	}
@@ -164,7 +164,7 @@ func TestAnInterruptedStageIsNotServedAndLaterFinishes(t *testing.T) {
 	home := t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	lab, _ := newLab(t, ctx, home)
+	lab, _ := newLab(ctx, t, home)
 	lab.Display = report.NewDisplay("", nil, interrupter(cancel))
 	if err := lab.RunCell(func(lab *Lab) { lab.Export(child) }); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
@@ -175,8 +175,8 @@ func TestAnInterruptedStageIsNotServedAndLaterFinishes(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	resumed, _ := newLab(t, t.Context(), home)
-	unbroken, _ := newLab(t, t.Context(), t.TempDir())
+	resumed, _ := newLab(t.Context(), t, home)
+	unbroken, _ := newLab(t.Context(), t, t.TempDir())
 	if !reflect.DeepEqual(must(resumed.Trained(child)).Weights, must(unbroken.Trained(child)).Weights) {
 		t.Error("the models differ")
 	}
@@ -196,7 +196,7 @@ func TestNoHeldOutSentenceIsTrainedOn(t *testing.T) {
 		t.Log("HEIRLOOM_TEST_CATALOG is not set: the real text is skipped")
 	}
 	for _, scale := range scales {
-		lab, _ := newLab(t, t.Context(), t.TempDir())
+		lab, _ := newLab(t.Context(), t, t.TempDir())
 		lab.Scale, lab.Catalog.Cache = must(LoadScale(scale)), os.Getenv("HEIRLOOM_TEST_CATALOG")
 		trained := map[string]bool{}
 		for _, p := range slices.Concat(must(lab.Text(fien, Train)), must(lab.Text(Pairs("en", "et"), Train))) {

@@ -66,7 +66,7 @@ func (s store) fill(ctx context.Context, key string, waiting func(), compute fun
 	}
 	// The system drops this lock when its process dies, so a kill leaves nothing to clean up.
 	lock := flock.New(filepath.Join(dir, "lock"), flock.SetPermissions(0o666))
-	defer lock.Close() //nolint:errcheck // nothing was written to it
+	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		waiting()

@@ -128,7 +128,7 @@ func read(path string, toTrain bool) (*State, error) {
 	} else if err != nil {
 		return damaged(err)
 	}
-	defer archive.Close() //nolint:errcheck // only read
+	defer archive.Close()
 
 	var h header
 	data, err := fs.ReadFile(archive, "heirloom.json")

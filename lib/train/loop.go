@@ -37,7 +37,7 @@ var ErrDiverged = errors.New("training diverged")
 // However often it is interrupted and resumed, the result is that of an unbroken run.
 func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State, error) {
 	l := &loop{Job: job, State: *state, saved: time.Now()}
-	if err := l.check(); err != nil {
+	if err := l.admit(); err != nil {
 		return nil, err
 	}
 	pairs := Encode(job.Corpus, state.Vocab, job.MaxLength)
@@ -159,18 +159,18 @@ func (l *loop) save() error {
 func (l *loop) diverged(what string, step int) error {
 	return fmt.Errorf("%w: %s not finite at step %d, at a learning rate of %.3g; the last good checkpoint is kept; "+
 		"try a lower rate, a longer warm-up or larger batches",
-		ErrDiverged, what, step, l.Recipe.Optimizer.LearningRate(step, l.Config.Width))
+		ErrDiverged, what, step, l.Optimizer.LearningRate(step, l.Config.Width))
 }
 
-// check refuses to resume on another corpus or recipe, and to carry moments over to another optimiser.
-func (l *loop) check() error {
-	if err := cmp.Or(l.Recipe.Check(), l.Config.Check()); err != nil {
+// admit refuses to resume on another corpus or recipe, and to carry moments over to another optimiser.
+func (l *loop) admit() error {
+	if err := cmp.Or(l.Check(), l.Config.Check()); err != nil {
 		return err
 	}
-	if have, want := l.State.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
+	if have, want := l.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
 		return fmt.Errorf("the model was trained with %s and cannot go on with %s: the moments differ", have, want)
 	}
-	l.State.Optimizer = l.Recipe.Optimizer
+	l.Optimizer = l.Recipe.Optimizer
 	recipe, err := json.Marshal(l.Recipe)
 	if err != nil {
 		return err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 

@@ -3,7 +3,7 @@ package transformer
 import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
-	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+	. "github.com/gomlx/gomlx/core/graph"
 )
 
 // Decoding one piece at a time. Each of R sentences has B hypotheses, which take the place of the T axis.

@@ -3,7 +3,7 @@ package transformer
 import (
 	"math"
 
-	. "github.com/gomlx/gomlx/core/graph" //nolint:staticcheck // formulas read better without the prefix
+	. "github.com/gomlx/gomlx/core/graph"
 )
 
 // Loss sums, over the target's pieces, the divergence KL(q‖p) of the model's prediction p from the smoothed label

@@ -64,7 +64,7 @@ func (r Race) Run(ctx context.Context, display report.Display) (*Results, error)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a temporary folder
+	defer os.RemoveAll(dir)
 	if err := os.CopyFS(dir, peers); err != nil {
 		return nil, err
 	}
