@@ -80,7 +80,8 @@ func openGo(options string) (compute.Backend, error) {
 	}
 	// GoMLX's probe takes 512 MiB to tune one-row products, which Heirloom hardly makes. Its arena is no faster
 	// here than its pools, and never returns the memory that it drops, so a run would grow with every step.
-	return compute.NewWithConfig("go:no_probe,activation_arena=false," + options)
+	// Running operations in the order in which they were written finds their inputs still in the cache.
+	return compute.NewWithConfig("go:no_probe,activation_arena=false,creation_order," + options)
 }
 
 // IsGPU reports whether graphs run on a GPU.
