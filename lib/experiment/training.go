@@ -63,6 +63,9 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	bar, plotted := lab.Display.Progress(m.String(), job.MaxSteps), 0
 	defer bar.Close("")
 	job.OnStep = func(p train.Progress) {
+		if job.Patience > 0 {
+			bar.AtLeast(job.EarliestEnd(p))
+		}
 		bar.Update(p.Steps, p.Tokens)
 		for ; plotted < len(p.Curve); plotted++ {
 			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)

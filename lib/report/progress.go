@@ -24,6 +24,7 @@ const (
 type Progress struct {
 	label   string
 	total   int
+	atLeast bool // total is a lower bound, not an upper one
 	console *console
 	blockID string // its block in a notebook
 
@@ -67,6 +68,13 @@ func (p *Progress) Update(done, tokens int) {
 		p.first = p.last
 	}
 	p.showIfDue()
+}
+
+// AtLeast replaces the total by the earliest step at which the work can end, for work whose limit is far away.
+func (p *Progress) AtLeast(total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.total, p.atLeast = total, true
 }
 
 // Point reports a dev BLEU of y at step x. The latest stands beside the bar, and a notebook
@@ -130,7 +138,11 @@ func (p *Progress) status() string {
 		}
 		if steps, left := p.last.done-p.first.done, p.total-p.last.done; steps > 0 && left > 0 {
 			// At most, because training stops once the dev score does.
-			status += fmt.Sprintf(", ≤%v left", (elapsed / time.Duration(steps) * time.Duration(left)).Round(time.Second))
+			bound := "≤"
+			if p.atLeast {
+				bound = "≥"
+			}
+			status += fmt.Sprintf(", %s%v left", bound, (elapsed / time.Duration(steps) * time.Duration(left)).Round(time.Second))
 		}
 	}
 	if n := len(p.curve.Y); n > 0 {

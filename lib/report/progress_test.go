@@ -22,6 +22,7 @@ func TestPipeGetsRareLinesWithRatesFromTheFirstUpdate(t *testing.T) {
 			p.Update(step, step*300)
 			if step == 530 {
 				p.Point(530, 12.34)
+				p.AtLeast(600)
 			}
 			time.Sleep(time.Second)
 		}
@@ -30,7 +31,7 @@ func TestPipeGetsRareLinesWithRatesFromTheFirstUpdate(t *testing.T) {
 		time.Sleep(time.Minute)
 		p.Update(600, 0)
 		want := "child: 520/1000, 300 tokens/s, ≤8m0s left\n" +
-			"child: 540/1000, 300 tokens/s, ≤7m40s left, dev BLEU 12.3\n" +
+			"child: 540/600, 300 tokens/s, ≥1m0s left, dev BLEU 12.3\n" +
 			"child: done\n"
 		if diff := cmp.Diff(want, log.String()); diff != "" {
 			t.Error(diff)

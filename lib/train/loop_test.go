@@ -220,6 +220,9 @@ func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
 	var snapshots transformer.Weights
 	job.Checkpoint = filepath.Join(t.TempDir(), "checkpoint.npz") // saved before every step
 	job.OnStep = func(p Progress) {
+		if end := job.EarliestEnd(p); end < p.Steps || end > 48 || p.Steps > 36 && end != 48 {
+			t.Errorf("at step %d the end is expected at %d", p.Steps, end)
+		}
 		if p.Steps-1 == 33 || p.Steps-1 == 36 {
 			snapshots = snapshots.Plus(must(Load(job.Checkpoint)).Weights)
 		}

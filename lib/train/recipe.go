@@ -41,3 +41,12 @@ func (r Recipe) Check() error {
 	}
 	return r.Optimizer.Check()
 }
+
+// EarliestEnd is the step on this corpus at which training ends if no later round scores better.
+func (r Recipe) EarliestEnd(p Progress) int {
+	if r.Patience == 0 {
+		return r.MaxSteps
+	}
+	rounds := max(p.BestRound(), 0) + 1 + r.Patience
+	return min(max(rounds, len(p.Curve)+1)*r.Snapshots*r.SnapshotEvery, r.MaxSteps)
+}
