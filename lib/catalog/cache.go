@@ -29,7 +29,7 @@ func (c Catalog) cached(ctx context.Context, name string, build func() (Splits, 
 	if err := os.MkdirAll(c.Cache, 0o755); err != nil {
 		return Splits{}, err
 	}
-	lock := flock.New(filepath.Join(c.Cache, "."+name+".lock")) // one each, so that languages unpack side by side
+	lock := flock.New(filepath.Join(c.Cache, strings.TrimSuffix(name, ".tsv")+".lock")) // one each, so that languages unpack side by side
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return Splits{}, fmt.Errorf("locking %s: %w", c.Cache, err)
 	}

@@ -2,6 +2,8 @@ package show
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,16 +39,18 @@ func Pieces(v experiment.Vocab) experiment.View {
 		}
 		table := report.Table{Title: fmt.Sprintf("One vocabulary of %d wordpieces", vocab.Size()),
 			Caption: "An underscore ends a word.", Header: []string{"Language", "Pieces"}}
+		examples := map[string]string{}
 		for _, c := range []experiment.Corpus{v.Parent, v.Child} {
 			dev, err := lab.Text(c, experiment.Dev)
 			if err != nil {
 				return nil, err
 			}
 			for _, i := range short(dev.Targets(), 1) {
-				table.Rows = append(table.Rows,
-					[]string{c.Source, strings.Join(vocab.Pieces(dev[i].Source), " ")},
-					[]string{c.Target, strings.Join(vocab.Pieces(dev[i].Target), " ")})
+				examples[c.Source], examples[c.Target] = dev[i].Source, dev[i].Target
 			}
+		}
+		for _, language := range slices.Sorted(maps.Keys(examples)) {
+			table.Rows = append(table.Rows, []string{language, strings.Join(vocab.Pieces(examples[language]), " ")})
 		}
 		return table, nil
 	}}
