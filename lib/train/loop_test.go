@@ -175,16 +175,33 @@ func TestKilledRunResumesToTheUnbrokenResult(t *testing.T) {
 	}
 }
 
-// Kernels split their work among threads only for tensors larger than those of the other tests.
+// Each size of tensor has its own kernels, which split their work among threads in their own way.
 func TestThreadsChangeNothing(t *testing.T) {
 	job := newJob()
-	job.BatchTokens, job.MaxSteps, job.Dropout = 800, 3, transformer.Dropout{Residual: 0.1, Attention: 0.1, ReLU: 0.1}
-	state := NewState(must(transformer.Preset("tiny", 0)), newState(job).Vocab, job.Recipe)
-	on := func(threads int) *State {
-		return must(Run(t.Context(), must(backend.New(fmt.Sprintf("go:parallelism=%d", threads))), state, job))
+	job.MaxSteps, job.Dropout = 3, transformer.Dropout{Residual: 0.1, Attention: 0.1, ReLU: 0.1}
+	vocab := newState(job).Vocab
+	var sources []transformer.Sentence
+	for _, p := range Encode(job.Corpus[:30], vocab, 20) {
+		sources = append(sources, p.Source)
 	}
-	if one := on(1); !equal(one, on(2)) || !equal(one, on(8)) {
-		t.Error("the result depends on the number of threads")
+	for _, size := range []struct{ width, tokens int }{{32, 405}, {48, 1515}, {64, 215}, {128, 105}, {128, 800}} {
+		job.BatchTokens = size.tokens
+		state := NewState(transformer.Config{Layers: 1, Width: size.width, FeedForward: 4 * size.width, Heads: 4}, vocab, job.Recipe)
+		on := func(threads int) (*State, []search.Hypothesis) {
+			b := must(backend.New(fmt.Sprintf("go:parallelism=%d", threads)))
+			trained := must(Run(t.Context(), b, state, job))
+			searcher := must(search.New(b, trained.Trained, search.Options{Beam: 3, Alpha: 1}))
+			defer searcher.Close()
+			return trained, must(searcher.Search(t.Context(), sources))
+		}
+		want, wantFound := on(1)
+		for _, threads := range []int{2, 7} {
+			if got, found := on(threads); !equal(got, want) {
+				t.Errorf("%+v: training on %d threads differs", size, threads)
+			} else if !slices.EqualFunc(found, wantFound, func(a, b search.Hypothesis) bool { return slices.Equal(a.IDs, b.IDs) }) {
+				t.Errorf("%+v: search on %d threads differs", size, threads)
+			}
+		}
 	}
 }
 

@@ -35,23 +35,45 @@ func affine(x, w, b *Node) *Node {
 	}
 	return withGradient(inputs,
 		func(in []*Node) *Node {
-			var bias *Node
-			if b != nil {
-				bias = ConvertDType(in[2], x.DType())
+			if b == nil {
+				return product(in[0], in[1], 0)
 			}
-			return nn.Dense(in[0], in[1], bias, compute.DenseLayoutInputOutputs)
+			bias := ConvertDType(in[2], x.DType())
+			if isSmall(x, w) {
+				return Add(product(in[0], in[1], 0), InsertAxes(bias, 0))
+			}
+			return nn.Dense(in[0], in[1], bias, compute.DenseLayoutInputOutputs) // the same in one pass
 		},
 		func(_, dy *Node) []*Node {
-			return []*Node{Einsum("no,io->ni", dy, inputs[1]), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
+			return []*Node{product(dy, inputs[1], 1), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
 		})
 }
+
+// product multiplies the rows of a with b along b's given axis: a·b for 0, and a·bᵀ for 1.
+//
+// The Go backend's kernel for small products rounds a row by its place in a thread's share, so training would
+// depend on how many cores were free. It never splits a matrix of a batch, so a small product is made a batch of two.
+func product(a, b *Node, axis int) *Node {
+	if !isSmall(a, b) {
+		return DotGeneral(a, []int{1}, nil, b, []int{axis}, nil)
+	}
+	rows := a.Shape().Dim(0)
+	if rows%2 == 1 {
+		a = GrowRight(a, 0, 1, 0)
+	}
+	halves := DotGeneral(Reshape(a, 2, (rows+1)/2, -1), []int{2}, []int{0}, BroadcastPrefix(b, 2), []int{axis + 1}, []int{0})
+	return Slice(Reshape(halves, a.Shape().Dim(0), -1), AxisRange(0, rows))
+}
+
+// isSmall tells whether the Go backend would use that kernel.
+func isSmall(a, b *Node) bool { return a.Shape().Dim(0)*b.Shape().Size() < 4<<20 }
 
 // sumOfOuterProducts is aᵀ·b. Transposing is slow, so it transposes whichever of the two is narrower.
 func sumOfOuterProducts(a, b *Node) *Node {
 	if a.Shape().Dim(1) > b.Shape().Dim(1) {
 		return Transpose(sumOfOuterProducts(b, a), 0, 1)
 	}
-	return MatMul(Transpose(a, 0, 1), b)
+	return product(Transpose(a, 0, 1), b, 0)
 }
 
 // softmax normalises along one axis.
@@ -91,12 +113,12 @@ func logNormaliser(x, embedding, ids, logit *Node) *Node {
 	var p *Node
 	return withGradient([]*Node{x, embedding},
 		func(in []*Node) *Node {
-			p = Softmax(ConvertDType(Einsum("nd,vd->nv", in[0], in[1]), logit.DType()))
+			p = Softmax(ConvertDType(product(in[0], in[1], 1), logit.DType()))
 			known := Gather(p, Concatenate([]*Node{IotaLike(ids, 0), ids}, 1))
 			return Sub(StopGradient(logit), Log(AddScalar(known, 1e-30))) // since p = exp(logit) / Σ exp(logits)
 		},
 		func(_, dy *Node) []*Node {
 			p, dy := ConvertDType(p, x.DType()), InsertAxes(ConvertDType(dy, x.DType()), -1)
-			return []*Node{Mul(MatMul(p, embedding), dy), sumOfOuterProducts(p, Mul(x, dy))}
+			return []*Node{Mul(product(p, embedding, 0), dy), sumOfOuterProducts(p, Mul(x, dy))}
 		})
 }
