@@ -122,7 +122,7 @@ func (l *loop) scoreRound(ctx context.Context) error {
 	}
 	p.Curve = append(p.Curve, Point{Step: l.Step, Loss: p.RoundLoss / float64(steps), Dev: score})
 	p.Snapshots, p.RoundLoss = nil, 0
-	if p.BestRound() == len(p.Curve)-1 {
+	if l.KeptRound(*p) == len(p.Curve)-1 {
 		p.Best = mean
 	}
 	return nil

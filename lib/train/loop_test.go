@@ -109,8 +109,8 @@ func TestItLearns(t *testing.T) {
 		if p.Curve[p.BestRound()].Dev < 45 {
 			t.Errorf("%s in %s gets too few of 50 unseen sentences right: %v", c.Name, c.precision, p.Curve)
 		}
-		if n := b.Compilations(); !b.CompilesQuickly() && n > 4 {
-			t.Errorf("%d compilations, want one each for the gradient, the update, the encoder and the decoder", n)
+		if n := b.Compilations(); !b.CompilesQuickly() && n > 5 {
+			t.Errorf("%d compilations, want one each for the gradient and the update, and three for the search", n)
 		}
 	}
 }
@@ -250,6 +250,19 @@ func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
 	}
 	if d := distance(averages[5], snapshots.Over(2)); d > 1e-7 {
 		t.Errorf("the sixth round's average is %g from the mean of steps 33 and 36", d)
+	}
+}
+
+func TestAFixedNumberOfStepsKeepsTheLastAverage(t *testing.T) {
+	job := newJob()
+	job.Snapshots, job.SnapshotEvery, job.Patience, job.MaxSteps = 2, 3, 0, 18
+	var averages []transformer.Weights
+	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
+		averages = append(averages, w)
+		return 10 - float64(len(averages)), nil
+	}
+	if got := train(t, newState(job), job); len(averages) != 3 || distance(got.BestModel().Weights, averages[2]) != 0 {
+		t.Errorf("the model is not the last of %d averages", len(averages))
 	}
 }
 

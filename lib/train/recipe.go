@@ -50,3 +50,12 @@ func (r Recipe) EarliestEnd(p Progress) int {
 	rounds := max(p.BestRound(), 0) + 1 + r.Patience
 	return min(max(rounds, len(p.Curve)+1)*r.Snapshots*r.SnapshotEvery, r.MaxSteps)
 }
+
+// KeptRound is the index in p.Curve of the round whose average is the model: the best on the dev set, or the last
+// if the number of steps is fixed. Keeping the best would then hide a stage that does harm.
+func (r Recipe) KeptRound(p Progress) int {
+	if r.Patience == 0 {
+		return len(p.Curve) - 1
+	}
+	return p.BestRound()
+}

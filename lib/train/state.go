@@ -24,7 +24,7 @@ type Progress struct {
 	RoundLoss float64 `json:"round_loss"` // summed over the steps of the unfinished round
 
 	Snapshots transformer.Weights `json:"-"` // summed over the unfinished round
-	Best      transformer.Weights `json:"-"` // the mean of the best round's snapshots
+	Best      transformer.Weights `json:"-"` // the mean of the snapshots of Recipe.KeptRound
 }
 
 // A Point is the outcome of one round.
