@@ -20,7 +20,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune test-peers gpu-check
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune seeds test-peers gpu-check
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -40,6 +40,7 @@ lab: kernel jupyter ## open the notebooks in JupyterLab
 
 reproduce: build ## run every notebook, headless, into figures/
 	bin/heirloom reproduce --out figures
+	go run ./reproduce/internal/gallery
 
 notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and copy their cells
 	go generate ./reproduce/cells
@@ -50,8 +51,13 @@ notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and
 		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
 	done
 
-tune: ## train the grid from which the laptop scale's dropout and rate were chosen
+tune: ## train the grids from which the laptop scale's dropout and rate were chosen
 	HEIRLOOM_OUT=figures go run ./reproduce/tune
+	go run ./reproduce/internal/gallery
+
+seeds: ## train the first two rows of Table 2 from three seeds
+	HEIRLOOM_OUT=figures go run ./reproduce/seeds
+	go run ./reproduce/internal/gallery
 
 bench: build peers ## time training and decoding in turn with PyTorch and Transformers
 	@set -e; for model in $(BENCH_MODELS); do \

@@ -24,6 +24,7 @@ type DebianLanguage struct {
 	Interface DebianPackage `json:"interface"`
 	// TrainPairs, unless 0, limits the training pairs. The rest become monolingual text.
 	TrainPairs int `json:"train_pairs"`
+	Pairs      int `json:"pairs"` // that the split leaves for training
 }
 
 // A DebianPackage pins one file.
@@ -35,12 +36,14 @@ type DebianPackage struct {
 }
 
 // LibreOffice describes the corpus of the laptop scale.
-func LibreOffice() DebianCorpus {
-	var corpora struct {
-		LibreOffice DebianCorpus `json:"libreoffice"`
-	}
-	if err := json.Unmarshal([]byte(corporaJSON), &corpora); err != nil {
+func LibreOffice() DebianCorpus { return corpora().LibreOffice }
+
+func corpora() (all struct {
+	LibreOffice DebianCorpus `json:"libreoffice"`
+	WMT         WMTCorpus    `json:"wmt"`
+}) {
+	if err := json.Unmarshal([]byte(corporaJSON), &all); err != nil {
 		panic("data/corpora.json: " + err.Error()) // it is embedded, so this is a fault of the build
 	}
-	return corpora.LibreOffice
+	return all
 }

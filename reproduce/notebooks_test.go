@@ -40,12 +40,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// execute runs a notebook under the kernel at smoke scale, on an empty store, and leaves its
+// execute runs a notebook under the kernel at smoke scale, on the store in home, and leaves its
 // results in out. The notebook's own file is not changed.
-func execute(t *testing.T, path, out string) error {
+func execute(t *testing.T, path, home, out string) error {
 	t.Helper()
 	executed := filepath.Join(t.TempDir(), "executed.ipynb")
-	env := []string{"HEIRLOOM_SCALE=smoke", "HEIRLOOM_HOME=" + t.TempDir(), "HEIRLOOM_OUT=" + out}
+	env := []string{"HEIRLOOM_SCALE=smoke", "HEIRLOOM_HOME=" + home, "HEIRLOOM_OUT=" + out}
 	if err := command(t, ".", env, os.Getenv("HEIRLOOM_JUPYTER"), "execute", "--kernel_name=gonb", "--output="+executed, path); err != nil {
 		return err
 	}
@@ -81,13 +81,14 @@ func TestKernelAndCommandGiveTheSameTables(t *testing.T) {
 	heirloom := filepath.Join(t.TempDir(), "heirloom")
 	must(t, command(t, ".", nil, "go", "build", "-o", heirloom, "./heirloom"))
 
+	kernelHome, commandHome := t.TempDir(), t.TempDir() // the notebooks share stages, but the two ways share nothing
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".ipynb")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			kernel, headless := t.TempDir(), t.TempDir()
-			must(t, execute(t, path, kernel))
-			must(t, command(t, t.TempDir(), []string{"HEIRLOOM_HOME=" + t.TempDir()},
+			must(t, execute(t, path, kernelHome, kernel))
+			must(t, command(t, t.TempDir(), []string{"HEIRLOOM_HOME=" + commandHome},
 				heirloom, "reproduce", name, "--scale", "smoke", "--out", headless))
 			want := tables(t, kernel)
 			if len(want) == 0 {
@@ -106,7 +107,7 @@ func TestBrokenCellsFailTheRun(t *testing.T) {
 		"testdata/panic.ipynb":        "panic: on purpose",
 		"testdata/broken-setup.ipynb": "cell 1 failed: ls: ",
 	} {
-		if err := execute(t, path, t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
+		if err := execute(t, path, t.TempDir(), t.TempDir()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", path, err, want)
 		}
 	}

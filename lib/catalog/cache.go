@@ -16,8 +16,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// cached returns the splits saved under name, or builds and saves them. One
-// lock covers the whole folder, since languages share a package.
+// cached returns the splits saved under name, or builds and saves them.
 func (c Catalog) cached(ctx context.Context, name string, build func() (Splits, error)) (Splits, error) {
 	if c.Cache == "" {
 		return Splits{}, errors.New("no folder to keep corpora in; set Catalog.Cache")
@@ -63,6 +62,9 @@ func formatSplits(s Splits) []byte {
 	for _, line := range s.Mono {
 		out = fmt.Appendf(out, "mono\t%s\n", line)
 	}
+	for _, line := range s.MonoEnglish {
+		out = fmt.Appendf(out, "english\t%s\n", line)
+	}
 	return append(out, endOfSplits+"\n"...)
 }
 
@@ -84,6 +86,8 @@ func readSplits(path string) (Splits, error) {
 			*part = append(*part, corpus.Pair{Source: source, Target: target})
 		case name == "mono":
 			s.Mono = append(s.Mono, text)
+		case name == "english":
+			s.MonoEnglish = append(s.MonoEnglish, text)
 		case line == endOfSplits:
 			return s, nil
 		default:

@@ -17,6 +17,7 @@ import (
 // The sources of text.
 const (
 	LibreOffice = "libreoffice" // human translations: cs, et and fi
+	WMT         = "wmt"         // the Nunavut Hansard in WMT's dev set: iu
 	Toy         = "toy"         // generated languages, named cs, et, fi and iu after their roles
 )
 
@@ -27,63 +28,70 @@ type Catalog struct {
 	Log   io.Writer // told about slow work; may be nil
 }
 
-// Splits is a language's text. In each pair, Source is the language and Target
-// is English. The order is fixed but arbitrary, so any prefix is a fair sample.
+// Splits is a language's text. In each pair, Source is the language and Target is English.
 type Splits struct {
-	Train, Dev, Test corpus.Corpus
-	Mono             []string // in the language
+	Train, Dev, Test  corpus.Corpus
+	Mono, MonoEnglish []string // text with no translation, in the language and in English
+}
+
+// An Entry is what is known of a language's text without reading or downloading anything.
+type Entry struct {
+	Identity string // changes whenever the text does, and so can key a cache
+	Title    string // for captions, with the licence
+	Pairs    int    // for training
+	Domains  []Domain
+
+	load func(context.Context, Catalog) (Splits, error)
+}
+
+// A Domain is the lines of a test set, from From up to but not including To, that have one kind of text.
+type Domain struct {
+	Name     string
+	From, To int
+}
+
+func hansardThenNews(hansard, all int) []Domain {
+	return []Domain{{"Hansard", 0, hansard}, {"news", hansard, all}}
+}
+
+// Lookup describes a language's text in a source.
+func Lookup(source, lang string) (Entry, error) {
+	entries := map[string]Entry{}
+	switch source {
+	case LibreOffice:
+		spec := data.LibreOffice()
+		for lang, l := range spec.Languages {
+			entries[lang] = Entry{Identity: libreOfficeIdentity(spec, lang), Title: spec.Title + " (" + spec.Licence + ")", Pairs: l.Pairs,
+				load: func(ctx context.Context, c Catalog) (Splits, error) { return c.loadLibreOffice(ctx, spec, lang) }}
+		}
+	case WMT:
+		spec := data.WMT()
+		entries["iu"] = Entry{Identity: wmtIdentity(spec), Title: spec.Title + " (" + spec.Licence + ")", Pairs: spec.Pairs,
+			Domains: hansardThenNews(spec.TestHansard, spec.Test[0].Lines),
+			load:    func(ctx context.Context, c Catalog) (Splits, error) { return c.loadWMT(ctx, spec) }}
+	case Toy:
+		for lang, l := range toyLanguages() {
+			entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
+				Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: hansardThenNews(toyHeldOut/2, toyHeldOut),
+				load: func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
+		}
+	default:
+		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s, %s or %s", source, LibreOffice, WMT, Toy)
+	}
+	entry, ok := entries[lang]
+	if !ok {
+		return entry, fmt.Errorf("corpus %s has no language %q; choose one of %s", source, lang, strings.Join(slices.Sorted(maps.Keys(entries)), ", "))
+	}
+	return entry, nil
 }
 
 // Load returns the text of a language, and obtains it first if need be.
 func (c Catalog) Load(ctx context.Context, source, lang string) (Splits, error) {
-	if err := checkKnown(source, lang); err != nil {
+	entry, err := Lookup(source, lang)
+	if err != nil {
 		return Splits{}, err
 	}
-	if source == Toy {
-		return toySplits(lang), nil
-	}
-	return c.loadLibreOffice(ctx, data.LibreOffice(), lang)
-}
-
-// Identity names what Load returns, without reading or downloading anything.
-// It changes whenever the text does, and so can key a cache.
-func Identity(source, lang string) (string, error) {
-	if err := checkKnown(source, lang); err != nil {
-		return "", err
-	}
-	if source == Toy {
-		return fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion), nil
-	}
-	return libreOfficeIdentity(data.LibreOffice(), lang), nil
-}
-
-// Describe returns a phrase for captions, with the licence.
-// An unknown source is described by its name.
-func Describe(source string) string {
-	switch source {
-	case LibreOffice:
-		spec := data.LibreOffice()
-		return fmt.Sprintf("%s (%s)", spec.Title, spec.Licence)
-	case Toy:
-		return "generated toy languages (Apache-2.0)"
-	}
-	return source
-}
-
-func checkKnown(source, lang string) error {
-	var known []string
-	switch source {
-	case LibreOffice:
-		known = slices.Sorted(maps.Keys(data.LibreOffice().Languages))
-	case Toy:
-		known = slices.Sorted(maps.Keys(toyLanguages()))
-	default:
-		return fmt.Errorf("no corpus is called %q; choose %s or %s", source, LibreOffice, Toy)
-	}
-	if !slices.Contains(known, lang) {
-		return fmt.Errorf("corpus %s has no language %q; choose one of %s", source, lang, strings.Join(known, ", "))
-	}
-	return nil
+	return entry.load(ctx, c)
 }
 
 func (c Catalog) logf(format string, args ...any) {

@@ -36,7 +36,7 @@ func checkHeldOut(t *testing.T, all map[string]Splits) {
 			lines = append(lines, slices.DeleteFunc(sentences(english), func(s string) bool { return corpus.CountWords(s) < 4 })...)
 		}
 		for _, line := range lines {
-			seenIn[normalise(line)] = lang
+			seenIn[corpus.Normalise(line)] = lang
 		}
 	}
 	for lang, s := range all {
@@ -45,7 +45,7 @@ func checkHeldOut(t *testing.T, all map[string]Splits) {
 			t.Errorf("%s has held-out pairs outside 4 to 35 words", lang)
 		}
 		for _, line := range slices.Concat(heldOut.Sources(), heldOut.Targets()) {
-			if other, ok := seenIn[normalise(line)]; ok {
+			if other, ok := seenIn[corpus.Normalise(line)]; ok {
 				t.Errorf("%q is held out in %s but trained on in %s", line, lang, other)
 			}
 		}
@@ -113,9 +113,8 @@ func TestLibreOffice(t *testing.T) {
 	}
 	all := loadAll(t, c, LibreOffice, "et", "fi", "cs")
 	checkHeldOut(t, all)
-	for lang, least := range map[string]int{"et": 8000, "fi": 20000, "cs": 30000} {
-		s := all[lang]
-		if len(s.Train) < least || len(s.Dev) < 400 || len(s.Test) < 400 || (len(s.Mono) > 0) != (lang == "et") {
+	for lang, s := range all {
+		if len(s.Train) != spec.Languages[lang].Pairs || len(s.Dev) < 400 || len(s.Test) < 400 || (len(s.Mono) > 0) != (lang == "et") {
 			t.Errorf("%s has splits of %d, %d, %d and %d", lang, len(s.Train), len(s.Dev), len(s.Test), len(s.Mono))
 		}
 	}
@@ -123,22 +122,23 @@ func TestLibreOffice(t *testing.T) {
 
 func TestIdentity(t *testing.T) {
 	seen := map[string]bool{}
-	for source, langs := range map[string][]string{LibreOffice: {"et", "fi", "cs"}, Toy: {"et", "fi", "cs", "iu"}} {
+	for source, langs := range map[string][]string{LibreOffice: {"et", "fi", "cs"}, WMT: {"iu"}, Toy: {"et", "fi", "cs", "iu"}} {
 		for _, lang := range langs {
-			identity, err := Identity(source, lang)
+			entry, err := Lookup(source, lang)
+			identity := entry.Identity
 			if err != nil || seen[identity] {
 				t.Errorf("%s/%s has the identity %q, %v", source, lang, identity, err)
 			}
 			seen[identity] = true
 		}
 	}
-	if got := Describe(LibreOffice); !strings.Contains(got, "MPL-2.0") {
-		t.Errorf("%q lacks the licence", got)
+	if got, _ := Lookup(LibreOffice, "et"); !strings.Contains(got.Title, "MPL-2.0") {
+		t.Errorf("%q lacks the licence", got.Title)
 	}
 }
 
 func TestUnknownNamesListTheChoices(t *testing.T) {
-	if _, err := Identity("europarl", "et"); err == nil || !strings.Contains(err.Error(), "libreoffice or toy") {
+	if _, err := Lookup("europarl", "et"); err == nil || !strings.Contains(err.Error(), "libreoffice, wmt or toy") {
 		t.Errorf("unknown source: %v", err)
 	}
 	if _, err := (Catalog{}).Load(t.Context(), LibreOffice, "iu"); err == nil || !strings.Contains(err.Error(), "cs, et, fi") {

@@ -47,7 +47,7 @@ func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, la
 // in the English, or either side has none.
 func untranslated(p corpus.Pair) bool {
 	words := func(line string) []string {
-		return strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !inWord(r) })
+		return strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !corpus.InWord(r) })
 	}
 	translation, english := words(p.Source), words(p.Target)
 	copied := 0

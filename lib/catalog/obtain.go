@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -9,19 +10,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/heirloom-mt/heirloom/data"
 )
-
-// downloadTimeout ends a stalled download. It allows for 6 kB/s.
-const downloadTimeout = 10 * time.Minute
 
 // obtain returns the checked contents of packages. Each is looked for in Data,
 // in Cache, through apt and in the permanent archive. The caller holds the lock.
@@ -40,7 +36,7 @@ func (c Catalog) obtain(ctx context.Context, spec data.DebianCorpus, packages ..
 			c.logf("Fetching %s (%.1f MB, %s)", p.Name, float64(p.Size)/1e6, spec.Licence)
 			var aptErr error
 			if deb, aptErr = apt.download(ctx, p); aptErr != nil {
-				deb, err = download(ctx, address, p)
+				deb, err = downloadPackage(ctx, address, p)
 			}
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
@@ -90,20 +86,12 @@ func fileName(p data.DebianPackage, version string) string {
 	return fmt.Sprintf("%s_%s_all.deb", p.Name, version[strings.Index(version, ":")+1:])
 }
 
-func download(ctx context.Context, address string, p data.DebianPackage) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+func downloadPackage(ctx context.Context, address string, p data.DebianPackage) ([]byte, error) {
+	deb, err := download(ctx, address, p.Size+1)
 	if err != nil {
 		return nil, err
 	}
-	response, err := (&http.Client{Timeout: downloadTimeout}).Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %s", response.Status)
-	}
-	return checked(response.Body, p)
+	return checked(bytes.NewReader(deb), p)
 }
 
 func readChecked(path string, p data.DebianPackage) ([]byte, error) {

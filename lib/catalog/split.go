@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
@@ -26,22 +25,10 @@ const (
 	lots    = 20
 )
 
-func inWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
-
-// normalise makes lines equal that differ only in case, punctuation and spacing.
-func normalise(line string) string {
-	return strings.Map(func(r rune) rune {
-		if !inWord(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, line)
-}
-
 // fingerprint decides the lot of an English side. It knows nothing of the other
 // language, so no parent can be trained on what a child is tested on.
 func fingerprint(english string) uint64 {
-	sum := sha256.Sum256([]byte(normalise(english)))
+	sum := sha256.Sum256([]byte(corpus.Normalise(english)))
 	return binary.BigEndian.Uint64(sum[:])
 }
 
@@ -96,10 +83,10 @@ func split(pairs corpus.Corpus, trainPairs int) Splits {
 
 	// Two English sides can have one translation, which must not get around the split.
 	taken := map[string]bool{}
-	isTaken := func(p corpus.Pair) bool { return taken[normalise(p.Source)] }
+	isTaken := func(p corpus.Pair) bool { return taken[corpus.Normalise(p.Source)] }
 	take := func(c corpus.Corpus) {
 		for _, p := range c {
-			taken[normalise(p.Source)] = true
+			taken[corpus.Normalise(p.Source)] = true
 		}
 	}
 	s.Test = testable(s.Test)
@@ -109,7 +96,8 @@ func split(pairs corpus.Corpus, trainPairs int) Splits {
 	s.Train = slices.DeleteFunc(slices.DeleteFunc(s.Train, isTaken), quotesHeldOut)
 
 	if 0 < trainPairs && trainPairs < len(s.Train) {
-		s.Train, s.Mono = slices.Clip(s.Train[:trainPairs]), s.Train[trainPairs:].Sources()
+		spare := s.Train[trainPairs:]
+		s.Train, s.Mono, s.MonoEnglish = slices.Clip(s.Train[:trainPairs]), spare.Sources(), spare.Targets()
 	}
 	return s
 }

@@ -158,6 +158,7 @@ func toySplits(lang string) Splits {
 		pairs[i] = corpus.Pair{Source: l.say(c), Target: english.say(c)}
 	}
 	s := split(pairs, l.trainPairs)
-	s.Dev, s.Test, s.Mono = slices.Clip(s.Dev[:toyHeldOut]), slices.Clip(s.Test[:toyHeldOut]), slices.Clip(s.Mono[:toyMono])
+	s.Dev, s.Test = slices.Clip(s.Dev[:toyHeldOut]), slices.Clip(s.Test[:toyHeldOut])
+	s.Mono, s.MonoEnglish = slices.Clip(s.Mono[:toyMono]), slices.Clip(s.MonoEnglish[:toyMono])
 	return s
 }

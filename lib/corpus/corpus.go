@@ -15,6 +15,15 @@ type Pair struct{ Source, Target string }
 // A Corpus is a list of sentence pairs. Its methods never change it.
 type Corpus []Pair
 
+// Zip pairs each source with the target at the same place. They are equally many.
+func Zip(sources, targets []string) Corpus {
+	c := make(Corpus, len(sources))
+	for i := range c {
+		c[i] = Pair{sources[i], targets[i]}
+	}
+	return c
+}
+
 // Sources returns the source side of each pair.
 func (c Corpus) Sources() []string {
 	lines := make([]string, len(c))
@@ -54,6 +63,24 @@ func (c Corpus) Sample(n int, seed uint64) Corpus {
 		out[i], out[j] = out[j], out[i]
 	}
 	return slices.Clip(out[:n])
+}
+
+// SampleWords returns the shortest Sample that has at least n target words, or all the pairs.
+func (c Corpus) SampleWords(n int, seed uint64) Corpus {
+	out, size := c.Sample(len(c), seed), 0
+	for ; size < len(out) && n > 0; size++ {
+		n -= CountWords(out[size].Target)
+	}
+	return slices.Clip(out[:size])
+}
+
+// TargetWords counts the words of the target side.
+func (c Corpus) TargetWords() int {
+	n := 0
+	for _, p := range c {
+		n += CountWords(p.Target)
+	}
+	return n
 }
 
 // FilterLength keeps the pairs in which both sides have from minWords to

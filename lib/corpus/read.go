@@ -111,9 +111,5 @@ func ReadParallel(sourcePath, targetPath string) (Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := make(Corpus, len(sides[0]))
-	for i := range c {
-		c[i] = Pair{Source: sides[0][i], Target: sides[1][i]}
-	}
-	return c, nil
+	return Zip(sides[0], sides[1]), nil
 }

@@ -15,6 +15,10 @@ import (
 type Corpus struct {
 	Source, Target string  // language codes, one of them "en"
 	Share          float64 // of the training pairs
+
+	Apart bool    `json:",omitempty"` // see ApartFromMono
+	Avoid *Corpus `json:",omitempty"` // see Avoiding
+	Mix   *Mix    `json:",omitempty"` // see Plus
 }
 
 // A Part is the training, dev or test set of a corpus.
@@ -28,7 +32,13 @@ const (
 )
 
 // Pairs describes the corpus for translating from source to target, such as "fi" to "en".
-func Pairs(source, target string) Corpus { return Corpus{source, target, 1} }
+func Pairs(source, target string) Corpus { return Corpus{Source: source, Target: target, Share: 1} }
+
+// Reverse describes the same pairs for the opposite direction.
+func (c Corpus) Reverse() Corpus {
+	c.Source, c.Target = c.Target, c.Source
+	return c
+}
 
 // Sample keeps a share of the training pairs. For one seed, a smaller sample lies within a larger.
 func (c Corpus) Sample(share float64) Corpus {
@@ -36,55 +46,133 @@ func (c Corpus) Sample(share float64) Corpus {
 	return c
 }
 
+// ApartFromMono leaves out the training pairs that stand in for monolingual text, if the scale has no other.
+func (c Corpus) ApartFromMono() Corpus {
+	c.Apart = true
+	return c
+}
+
+// Avoiding leaves out the training pairs that hold a dev or test sentence of another corpus.
+// Languages from one source are split together, and do not need it.
+func (c Corpus) Avoiding(other Corpus) Corpus {
+	c.Avoid = &other
+	return c
+}
+
 // Direction is the papers' label, such as FIEN.
 func (c Corpus) Direction() string { return strings.ToUpper(c.Source + c.Target) }
 
-func (c Corpus) String() string {
-	if c.Share != 1 {
-		return fmt.Sprintf("%s corpus (%.3g%%)", c.Direction(), 100*c.Share)
-	}
-	return c.Direction() + " corpus"
-}
-
-// Needs returns nothing: text is where experiments start.
-func (c Corpus) Needs() []Stage { return nil }
-
-// language is the side that is not English.
-func (c Corpus) language() string {
+// Language is the side that is not English.
+func (c Corpus) Language() string {
 	if c.Source == "en" {
 		return c.Target
 	}
 	return c.Source
 }
 
+func (c Corpus) String() string { return c.Direction() + " corpus" + c.variant() }
+
+// variant tells c from the whole authentic corpus, for names.
+func (c Corpus) variant() string {
+	var notes []string
+	if c.Apart {
+		notes = append(notes, "less monolingual")
+	}
+	if c.Share != 1 {
+		notes = append(notes, fmt.Sprintf("%.3g%%", 100*c.Share))
+	}
+	if c.Mix != nil {
+		notes = append(notes, c.Mix.String())
+	}
+	if notes == nil {
+		return ""
+	}
+	return " (" + strings.Join(notes, ", ") + ")"
+}
+
+// size is about the number of authentic training pairs. It reads no text, so that a recipe can depend on it.
+func (c Corpus) size(s Scale) int {
+	entry, _ := s.Entry(c) // identify reports the error
+	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(s)) * c.Share))
+}
+
+func (c Corpus) setAside(s Scale) float64 {
+	if !c.Apart {
+		return 0
+	}
+	return s.SetAside[c.Language()]
+}
+
+// Needs returns the parts of a mix, or the corpus to avoid.
+func (c Corpus) Needs() []Stage {
+	switch {
+	case c.Mix != nil:
+		return []Stage{c.Authentic(), c.Mix.Synthetic}
+	case c.Avoid != nil:
+		return []Stage{*c.Avoid}
+	}
+	return nil
+}
+
 func (c Corpus) identify(lab *Lab) (identity, error) {
+	if c.Mix != nil {
+		return c.identifyMix(lab)
+	}
 	if (c.Source == "en") == (c.Target == "en") {
 		return identity{}, fmt.Errorf("exactly one of its languages must be %q", "en")
 	}
 	if !(c.Share > 0 && c.Share <= 1) {
 		return identity{}, fmt.Errorf("a sample is a share of the pairs, above 0 and up to 1, not %g", c.Share)
 	}
-	text, err := catalog.Identity(lab.Scale.Corpora, c.language())
-	settings := map[string]any{"text": text, "source": c.Source, "target": c.Target}
+	entry, err := lab.Scale.Entry(c)
+	settings := map[string]any{"text": entry.Identity, "source": c.Source, "target": c.Target}
 	if c.Share < 1 {
 		settings["share"], settings["seed"] = c.Share, lab.Seed
+	}
+	if share := c.setAside(lab.Scale); share > 0 {
+		settings["set_aside"] = share
 	}
 	return identity{Kind: "corpus", Version: 1, Settings: settings}, err
 }
 
+// load returns the catalog's text of c's language, with any pairs set aside.
+func (c Corpus) load(lab *Lab) (catalog.Splits, error) {
+	s, err := lab.Catalog.Load(lab.ctx, lab.Scale.source(c), c.Language())
+	if share := c.setAside(lab.Scale); share > 0 {
+		kept := int(math.Round((1 - share) * float64(len(s.Train)))) // LibreOffice's order is that of a hash
+		s.Train, s.Mono, s.MonoEnglish = s.Train[:kept], s.Train[kept:].Sources(), s.Train[kept:].Targets()
+	}
+	return s, err
+}
+
 func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
-	splits, err := lab.Catalog.Load(lab.ctx, lab.Scale.Corpora, c.language())
+	if c.Mix != nil {
+		return c.computeMix(lab, dir, r)
+	}
+	s, err := c.load(lab)
 	if err != nil {
 		return err
 	}
-	if c.Share < 1 {
-		splits.Train = splits.Train.Sample(max(1, int(math.Round(c.Share*float64(len(splits.Train))))), lab.Seed)
-	}
-	r.Hashes, r.Counts = map[string]string{}, map[string]int{}
-	for part, pairs := range map[Part]corpus.Corpus{Train: splits.Train, Dev: splits.Dev, Test: splits.Test} {
-		if c.Source == "en" {
-			pairs = pairs.Reverse()
+	if c.Avoid != nil {
+		dev, devErr := lab.Text(*c.Avoid, Dev)
+		test, testErr := lab.Text(*c.Avoid, Test)
+		if err := cmp.Or(devErr, testErr); err != nil {
+			return err
 		}
+		s.Train = s.Train.Without(corpus.SetOf(dev, test))
+	}
+	if c.Share < 1 {
+		s.Train = s.Train.Sample(max(1, int(math.Round(c.Share*float64(len(s.Train))))), lab.Seed)
+	}
+	if c.Source == "en" {
+		s.Train, s.Dev, s.Test = s.Train.Reverse(), s.Dev.Reverse(), s.Test.Reverse()
+	}
+	return c.write(dir, r, map[Part]corpus.Corpus{Train: s.Train, Dev: s.Dev, Test: s.Test})
+}
+
+func (c Corpus) write(dir string, r *Record, parts map[Part]corpus.Corpus) error {
+	r.Hashes, r.Counts = map[string]string{}, map[string]int{}
+	for part, pairs := range parts {
 		r.Hashes[string(part)], r.Counts[string(part)] = pairs.Hash(), len(pairs)
 		stem := filepath.Join(dir, string(part)+".")
 		if err := cmp.Or(writeLines(stem+c.Source, pairs.Sources()), writeLines(stem+c.Target, pairs.Targets())); err != nil {

@@ -106,6 +106,9 @@ func TestImpossibleStagesAreRefused(t *testing.T) {
 		"xx":                   Pairs("xx", "en"),
 		"a share of the pairs": fien.Sample(2000),
 		"below 1":              parent.WithDropout(30),
+		"opposite direction":   parent.Backtranslate(fien.Mono()),
+		"are for ENFI":         fien.Plus(synthetic, All),
+		"no amount":            enfi.Plus(synthetic, "half"),
 		"train, dev or test":   child.Translate(eten, "exam"),
 	} {
 		if err := lab.Resolve(stage); err == nil || !strings.Contains(err.Error(), want) {
@@ -127,7 +130,7 @@ func TestAStageIsComputedOnceAndTheStoreCanBeCopied(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if log := firstLog.String() + secondLog.String(); strings.Count(log, "best greedy") != 2 {
+	if log := firstLog.String() + secondLog.String(); strings.Count(log, "greedy dev BLEU") != 2 {
 		t.Errorf("two labs must train two models between them:\n%s", log)
 	}
 	record := must(first.Record(child))

@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/adrg/xdg"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/report"
-	"golang.org/x/sync/errgroup"
 )
 
 // A Lab resolves stages at one scale and seed, and shows results.
@@ -61,75 +57,8 @@ func OpenBackend(display report.Display) (*backend.Backend, error) {
 	return b, nil
 }
 
-// Resolve computes the stages behind values that are not yet stored. Independent ones run side by side if the
-// machine has the cores for it.
-func (lab *Lab) Resolve(values ...any) error {
-	plan, err := lab.Plan(values...)
-	if err != nil {
-		return err
-	}
-	group, ctx := errgroup.WithContext(lab.ctx)
-	worker := *lab
-	worker.ctx = ctx
-	slots, finished := make(chan struct{}, lab.sideBySide(plan)), map[string]chan struct{}{}
-	for _, step := range plan {
-		done := make(chan struct{})
-		finished[step.Key] = done
-		var needs []chan struct{}
-		for _, key := range step.Needs {
-			needs = append(needs, finished[key])
-		}
-		group.Go(func() error {
-			if !step.Stored {
-				if err := worker.computeAfter(needs, slots, step.Stage); err != nil {
-					return err
-				}
-			}
-			close(done)
-			return nil
-		})
-	}
-	return group.Wait()
-}
-
-// sideBySide is how many stages may run at once. A GPU's memory is for one.
-func (lab *Lab) sideBySide(plan []Step) int {
-	if !slices.ContainsFunc(plan, func(s Step) bool { _, trains := s.Stage.(Model); return trains && !s.Stored }) {
-		return 1
-	}
-	if b, err := lab.backend(); err != nil || b.IsGPU() {
-		return 1
-	}
-	return min(runtime.GOMAXPROCS(0), 4)
-}
-
-// computeAfter waits for the needed stages and for a free slot, then computes s.
-func (lab *Lab) computeAfter(needs []chan struct{}, slots chan struct{}, s Stage) error {
-	for _, need := range needs {
-		select {
-		case <-need:
-		case <-lab.ctx.Done():
-			return lab.ctx.Err()
-		}
-	}
-	slots <- struct{}{}
-	defer func() { <-slots }()
-	key, id, err := lab.identify(s)
-	if err = cmp.Or(err, lab.ctx.Err()); err != nil {
-		return err
-	}
-	waiting := func() { lab.Display.Logf("Waiting for another process, which is working on: %s", s) }
-	err = lab.store.fill(lab.ctx, key, waiting, func(dir string) (Record, error) {
-		record, start := Record{Format: RecordFormat, Name: s.String(), identity: id, Seed: lab.Seed}, time.Now()
-		err := s.compute(lab, dir, &record)
-		record.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
-		return record, err
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", s, err)
-	}
-	return nil
-}
+// Backend returns where the lab's graphs run. The first call opens it.
+func (lab *Lab) Backend() (*backend.Backend, error) { return lab.backend() }
 
 // Path returns a file of a stage's result, and computes the stage first if need be.
 func (lab *Lab) Path(s Stage, file string) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
@@ -13,11 +14,12 @@ import (
 // A Role picks a model's recipe from the scale.
 type Role string
 
-// The papers' three kinds of model.
+// The papers' kinds of model.
 const (
 	ParentRole   Role = "parent"
 	BaselineRole Role = "baseline"
 	ChildRole    Role = "child"
+	MixRole      Role = "mix" // trained further on authentic and synthetic pairs
 )
 
 // A Model is training on one corpus, from scratch or from where a parent stopped.
@@ -26,10 +28,12 @@ type Model struct {
 	Corpus Corpus
 	Vocab  Vocab
 	Parent *Model `json:",omitempty"`
+	WMT20  bool   `json:",omitempty"` // see AsInWMT20
+	Rerun  uint64 `json:",omitempty"` // see Reseeded
 
 	// These replace the scale's settings where they are not nil.
 	Dropout, Rate *float64 `json:",omitempty"`
-	Steps         *int     `json:",omitempty"`
+	Steps, Warmup *int     `json:",omitempty"`
 }
 
 // Parent describes a model trained from scratch on a rich corpus, to be handed down.
@@ -40,7 +44,26 @@ func Baseline(c Corpus, v Vocab) Model { return Model{Role: BaselineRole, Corpus
 
 // Transfer describes a child: m, trained further on another corpus. See train.State.Transfer.
 func (m Model) Transfer(c Corpus) Model {
-	return Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m}
+	child := Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m, WMT20: m.WMT20, Rerun: m.Rerun}
+	if c.Mix != nil {
+		child.Role = MixRole
+	}
+	return child
+}
+
+// AsInWMT20 follows Kocmi (2020), for m and its children: Adafactor in place of Adam, and cased BLEU.
+func (m Model) AsInWMT20() Model { m.WMT20 = true; return m }
+
+// BLEU is the score that m's paper reports.
+func (m Model) BLEU() score.Metric { return score.BLEU(!m.WMT20) }
+
+// Reseeded adds n to the seed of the first weights, the batches and the dropout, for m and all its parents.
+// The text and the vocabulary stay the same.
+func (m Model) Reseeded(n uint64) Model {
+	if m.Rerun += n; m.Parent != nil {
+		m.Parent = new(m.Parent.Reseeded(n))
+	}
+	return m
 }
 
 // WithDropout sets the residual dropout.
@@ -49,16 +72,37 @@ func (m Model) WithDropout(rate float64) Model { m.Dropout = &rate; return m }
 // WithRate sets the scale of the learning-rate schedule: train.Optimizer's Rate.
 func (m Model) WithRate(rate float64) Model { m.Rate = &rate; return m }
 
+// WithWarmup sets the steps before the learning rate starts to fall.
+func (m Model) WithWarmup(steps int) Model { m.Warmup = &steps; return m }
+
 // WithSteps sets the most steps to take on m's corpus.
 func (m Model) WithSteps(steps int) Model { m.Steps = &steps; return m }
 
+// Label names m by its role and its text, without its own settings.
+func (m Model) Label() string {
+	name := fmt.Sprintf("%s %s%s", m.Corpus.Direction(), m.Role, m.Corpus.variant())
+	if m.Role == ChildRole {
+		name += " of " + m.Parent.Corpus.Direction()
+		if m.Parent.Role == MixRole {
+			name += " mix"
+		}
+	}
+	return name
+}
+
 func (m Model) String() string {
-	name := fmt.Sprintf("%s %s", m.Corpus.Direction(), m.Role)
+	name := m.Label()
+	if m.Rerun > 0 {
+		name += fmt.Sprintf(", seed +%d", m.Rerun)
+	}
 	if m.Dropout != nil {
 		name += fmt.Sprintf(", dropout %g", *m.Dropout)
 	}
 	if m.Rate != nil {
 		name += fmt.Sprintf(", rate %g", *m.Rate)
+	}
+	if m.Warmup != nil {
+		name += fmt.Sprintf(", warm-up %d", *m.Warmup)
 	}
 	if m.Steps != nil {
 		name += fmt.Sprintf(", %d steps", *m.Steps)
@@ -76,13 +120,14 @@ func (m Model) Needs() []Stage {
 
 // Recipe is how the lab trains m.
 func (lab *Lab) Recipe(m Model) train.Recipe {
-	r := lab.Scale.RecipeFor(m.Role)
-	r.Seed = lab.Seed
+	r := lab.Scale.RecipeFor(m)
+	r.Seed = lab.Seed + m.Rerun
 	if m.Parent != nil {
 		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
 	}
 	r.Dropout.Residual = *cmp.Or(m.Dropout, &r.Dropout.Residual)
 	r.Optimizer.Rate = *cmp.Or(m.Rate, &r.Optimizer.Rate)
+	r.Optimizer.Warmup = *cmp.Or(m.Warmup, &r.Optimizer.Warmup)
 	r.MaxSteps = *cmp.Or(m.Steps, &r.MaxSteps)
 	return r
 }
@@ -90,10 +135,13 @@ func (lab *Lab) Recipe(m Model) train.Recipe {
 func (m Model) identify(lab *Lab) (identity, error) {
 	recipe := lab.Recipe(m)
 	settings := map[string]any{"model": lab.Scale.Model, "recipe": recipe, "dev_search": devSearch(lab.Scale)}
+	if m.WMT20 {
+		settings["cased"] = true
+	}
 	return identity{Kind: "model", Version: 1, Settings: settings}, recipe.Check()
 }
 
-// Trained returns a model's best average on the dev set.
+// Trained returns the weights to translate with: the average of the round that training kept.
 func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
 	path, err := lab.Path(m, train.ModelFile)
 	if err != nil {

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -16,13 +18,24 @@ import (
 
 // A Scale is the one dial that sets the text, the model and the training. The presets are in data/scales.json.
 type Scale struct {
-	Name    string             `json:"-"`
-	Corpora string             `json:"corpora"` // a source of package catalog
-	Model   transformer.Config `json:"model"`   // its Vocab is the size to aim for
-	Recipe  train.Recipe       `json:"recipe"`
-	// Roles holds the fields of Recipe that differ for a parent, a baseline or a child.
-	Roles  map[Role]json.RawMessage `json:"roles"`
-	Search search.Options           `json:"search"`
+	Name    string            `json:"-"`
+	Corpora string            `json:"corpora"` // a source of package catalog
+	Sources map[string]string `json:"sources"` // the languages that come from another
+	// SetAside gives, for a language with no monolingual text, the share of its pairs that stand in for some.
+	SetAside map[string]float64 `json:"set_aside"`
+
+	Model  transformer.Config `json:"model"` // its Vocab is the size to aim for
+	Recipe train.Recipe       `json:"recipe"`
+	Rules  []Rule             `json:"rules"` // applied to Recipe in order
+	Search search.Options     `json:"search"`
+}
+
+// A Rule changes some fields of the recipe for the models that meet all its conditions.
+type Rule struct {
+	Role     Role            `json:"role"`
+	WMT20    bool            `json:"wmt20"`
+	MinPairs int             `json:"min_pairs"` // in the model's corpus
+	Set      json.RawMessage `json:"set"`
 }
 
 // LoadScale returns a preset.
@@ -36,22 +49,31 @@ func LoadScale(name string) (Scale, error) {
 		return Scale{}, fmt.Errorf("no scale is called %q: choose %s", name, strings.Join(slices.Sorted(maps.Keys(scales)), " or "))
 	}
 	scale.Name = name
-	for role, changes := range scale.Roles {
-		if err := decodeStrictly(changes, new(train.Recipe)); err != nil {
-			return Scale{}, fmt.Errorf("the %s recipe of scale %s: %w", role, name, err)
+	for i, rule := range scale.Rules {
+		if err := decodeStrictly(rule.Set, new(train.Recipe)); err != nil {
+			return Scale{}, fmt.Errorf("rule %d of scale %s: %w", i+1, name, err)
 		}
 	}
 	return scale, nil
 }
 
-// RecipeFor returns the recipe of one role.
-func (s Scale) RecipeFor(role Role) train.Recipe {
-	r := s.Recipe
-	if changes, ok := s.Roles[role]; ok {
-		_ = json.Unmarshal(changes, &r) // LoadScale has checked them
+// RecipeFor returns the scale's recipe for a model, before the model's own settings.
+func (s Scale) RecipeFor(m Model) train.Recipe {
+	r, pairs := s.Recipe, m.Corpus.size(s)
+	for _, rule := range s.Rules {
+		if cmp.Or(rule.Role, m.Role) == m.Role && (m.WMT20 || !rule.WMT20) && pairs >= rule.MinPairs {
+			_ = json.Unmarshal(rule.Set, &r) // LoadScale has checked it
+		}
 	}
 	return r
 }
+
+// Entry describes the text behind a corpus.
+func (s Scale) Entry(c Corpus) (catalog.Entry, error) {
+	return catalog.Lookup(s.source(c), c.Language())
+}
+
+func (s Scale) source(c Corpus) string { return cmp.Or(s.Sources[c.Language()], s.Corpora) }
 
 // decodeStrictly refuses unknown fields, so that a misspelt setting is not ignored.
 func decodeStrictly(text []byte, value any) error {

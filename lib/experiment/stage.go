@@ -15,9 +15,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
 )
 
-// A Stage is one stored step of an experiment: a Corpus, Vocab, Model or Translation.
+// A Stage is one stored step of an experiment: a Corpus, Mono, Vocab, Model, Translation or Backtranslation.
 type Stage interface {
 	fmt.Stringer
 	Needer
@@ -70,13 +71,20 @@ type Step struct {
 	Stored bool
 }
 
-// Plan lists each stage behind values once, after those that it needs. Values that are neither stages nor Needers
-// are passed over, so a notebook can hand in all that it declares.
+// Plan lists each stage behind values once, after those that it needs. It looks into slices, and passes over
+// values that are neither stages nor Needers, so a notebook can hand in all that it declares.
 func (lab *Lab) Plan(values ...any) ([]Step, error) {
 	var plan []Step
 	seen := map[string]bool{}
 	var visit func(value any) error
 	visit = func(value any) error {
+		if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+			for _, item := range list.Seq2() {
+				if err := visit(item.Interface()); err != nil {
+					return err
+				}
+			}
+		}
 		needer, ok := value.(Needer)
 		if !ok {
 			return nil

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -22,7 +21,7 @@ func devSearch(s Scale) search.Options {
 	return s.Search
 }
 
-// compute trains m, and scores each round by lowercased BLEU on the dev set.
+// compute trains m, and scores each round by BLEU on the dev set.
 func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile)}
 	state, err := train.Load(job.Checkpoint)
@@ -57,7 +56,7 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 		if err != nil {
 			return 0, err
 		}
-		return score.BLEU(true).Corpus(translations, dev.Targets())
+		return m.BLEU().Corpus(translations, dev.Targets())
 	}
 
 	bar, plotted := lab.Display.Progress(m.String(), job.MaxSteps), 0
@@ -75,9 +74,9 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 		return err
 	}
 	p := state.Progress
-	bar.Close(fmt.Sprintf("%s: %d steps, best greedy dev BLEU %.1f", m, p.Steps, p.Curve[p.BestRound()].Dev))
+	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev BLEU %.1f", m, p.Steps, p.Curve[job.KeptRound(p)].Dev))
 
-	r.Backend, r.Training = b.String(), &p
+	r.Backend, r.Training, r.Seed = b.String(), &p, job.Seed
 	r.Hashes = map[string]string{"train": job.Corpus.Hash(), "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
 	r.Counts = map[string]int{"weights": state.Config.Size()}
 	return train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel())
@@ -92,13 +91,17 @@ func (m Model) firstState(lab *Lab) (*train.State, error) {
 		}
 		return train.NewState(lab.Scale.Model, vocab, lab.Recipe(m)), nil
 	}
-	path, err := lab.Path(*m.Parent, checkpointFile)
-	if err != nil {
-		return nil, err
-	}
-	parent, err := train.Load(path)
+	parent, err := lab.lastState(*m.Parent)
 	if err != nil {
 		return nil, err
 	}
 	return parent.Transfer(), nil
+}
+
+func (lab *Lab) lastState(m Model) (*train.State, error) {
+	path, err := lab.Path(m, checkpointFile)
+	if err != nil {
+		return nil, err
+	}
+	return train.Load(path)
 }

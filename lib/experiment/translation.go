@@ -1,24 +1,49 @@
 package experiment
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
 const translationFile = "translation.txt"
 
-// A Translation is a model's output for one part of a corpus, with the scale's beam search.
+// A Translation is a model's output for one part of a corpus.
 type Translation struct {
 	Model  Model
 	Corpus Corpus
 	Part   Part
+
+	// These replace the scale's search where they are not nil.
+	Beam  *int     `json:",omitempty"`
+	Alpha *float64 `json:",omitempty"`
+	Raw   bool     `json:",omitempty"` // see Unaveraged
 }
 
 // Translate describes m's translation of one part of a corpus, which need not be the one that m was trained on.
-func (m Model) Translate(c Corpus, part Part) Translation { return Translation{m, c, part} }
+func (m Model) Translate(c Corpus, part Part) Translation {
+	return Translation{Model: m, Corpus: c, Part: part}
+}
+
+// On describes m's translation of one part of its own corpus.
+func (m Model) On(part Part) Translation { return m.Translate(m.Corpus.Authentic(), part) }
+
+// WithBeam sets the number of hypotheses that the search keeps.
+func (t Translation) WithBeam(beam int) Translation { t.Beam = &beam; return t }
+
+// WithAlpha sets the strength of the length penalty.
+func (t Translation) WithAlpha(alpha float64) Translation { t.Alpha = &alpha; return t }
+
+// Unaveraged translates with the weights of the last step, in place of the mean of a round's snapshots.
+func (t Translation) Unaveraged() Translation { t.Raw = true; return t }
 
 func (t Translation) String() string {
 	return fmt.Sprintf("%s on the %s %s set", t.Model, t.Corpus.Direction(), t.Part)
@@ -27,12 +52,19 @@ func (t Translation) String() string {
 // Needs returns the model and the corpus.
 func (t Translation) Needs() []Stage { return []Stage{t.Model, t.Corpus} }
 
+// Search is how the lab searches for t.
+func (lab *Lab) Search(t Translation) search.Options {
+	o := lab.Scale.Search
+	o.Beam, o.Alpha = *cmp.Or(t.Beam, &o.Beam), *cmp.Or(t.Alpha, &o.Alpha)
+	return o
+}
+
 func (t Translation) identify(lab *Lab) (identity, error) {
 	if t.Part != Train && t.Part != Dev && t.Part != Test {
 		return identity{}, fmt.Errorf("no part is called %q: choose train, dev or test", t.Part)
 	}
-	settings := map[string]any{"part": t.Part, "search": lab.Scale.Search}
-	return identity{Kind: "translation", Version: 1, Settings: settings}, lab.Scale.Search.Check()
+	settings := map[string]any{"part": t.Part, "search": lab.Search(t), "unaveraged": t.Raw}
+	return identity{Kind: "translation", Version: 1, Settings: settings}, lab.Search(t).Check()
 }
 
 func (t Translation) compute(lab *Lab, dir string, r *Record) error {
@@ -44,29 +76,70 @@ func (t Translation) compute(lab *Lab, dir string, r *Record) error {
 	if err != nil {
 		return err
 	}
+	if t.Raw {
+		state, err := lab.lastState(t.Model)
+		if err != nil {
+			return err
+		}
+		model = state.Trained
+	}
+	r.Hashes = map[string]string{string(t.Part): text.Hash()}
+	return lab.translate(t.String(), model, lab.Search(t), text.Sources(), dir, r)
+}
+
+// shardLines is the most work that an interruption can lose.
+const shardLines = 1024
+
+// translate writes the translation of lines into dir. It goes shard by shard, and skips those that an
+// earlier attempt finished.
+func (lab *Lab) translate(label string, model transformer.Trained, o search.Options, lines []string, dir string, r *Record) error {
 	b, err := lab.backend()
 	if err != nil {
 		return err
 	}
-	searcher, err := search.New(b, model, lab.Scale.Search)
+	searcher, err := search.New(b, model, o)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	bar := lab.Display.Progress(t.String(), len(text))
+	bar := lab.Display.Progress(label, len(lines))
 	defer bar.Close("")
-	searcher.Progress = bar.Update
-	lines, err := searcher.Translate(lab.ctx, text.Sources())
-	if err != nil {
+
+	var translations, shards []string
+	pieces := 0
+	for shard := range slices.Chunk(lines, shardLines) {
+		path := filepath.Join(dir, fmt.Sprintf("shard-%d.txt", len(shards)))
+		done, err := corpus.ReadLines(path)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && len(done) != len(shard) {
+			before := pieces
+			searcher.Progress = func(sentences, found int) {
+				pieces = before + found
+				bar.Update(len(translations)+min(sentences, len(shard)), pieces)
+			}
+			if done, err = searcher.Translate(lab.ctx, shard); err == nil {
+				err = writeLines(path, done)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		translations, shards = append(translations, done...), append(shards, path)
+	}
+	r.Backend = b.String()
+	if err := writeLines(filepath.Join(dir, translationFile), translations); err != nil {
 		return err
 	}
-	r.Backend, r.Hashes = b.String(), map[string]string{string(t.Part): text.Hash()}
-	return writeLines(filepath.Join(dir, translationFile), lines)
+	for _, path := range shards {
+		_ = os.Remove(path) // at worst it takes up room
+	}
+	return nil
 }
 
 // Lines returns a translation, one line for each source sentence.
-func (lab *Lab) Lines(t Translation) ([]string, error) {
-	path, err := lab.Path(t, translationFile)
+func (lab *Lab) Lines(t Translation) ([]string, error) { return lab.readLines(t, translationFile) }
+
+func (lab *Lab) readLines(s Stage, file string) ([]string, error) {
+	path, err := lab.Path(s, file)
 	if err != nil {
 		return nil, err
 	}

@@ -11,20 +11,33 @@ import (
 )
 
 // A Vocab is the wordpieces that a parent and its child share.
-type Vocab struct{ Parent, Child Corpus }
+type Vocab struct {
+	Parent, Child Corpus
+	Kind          string // "balanced", "unbalanced" or "parent-only"
+}
 
 // BalancedVocab describes a vocabulary learnt from equally many pairs of both corpora (Kocmi et al. 2018, §2.1).
-func BalancedVocab(parent, child Corpus) Vocab { return Vocab{parent, child} }
+func BalancedVocab(parent, child Corpus) Vocab { return Vocab{parent, child, "balanced"} }
+
+// UnbalancedVocab describes a vocabulary learnt from all of both corpora.
+func UnbalancedVocab(parent, child Corpus) Vocab { return Vocab{parent, child, "unbalanced"} }
+
+// ParentOnlyVocab describes a vocabulary learnt from the parent's corpus, as if the child had not been foreseen.
+func ParentOnlyVocab(parent, child Corpus) Vocab { return Vocab{parent, child, "parent-only"} }
 
 func (v Vocab) String() string {
-	return fmt.Sprintf("balanced vocabulary of %s and %s", v.Parent.Direction(), v.Child.Direction())
+	return fmt.Sprintf("%s vocabulary of %s and %s", v.Kind, v.Parent.Direction(), v.Child.Direction())
 }
 
 // Needs returns the two corpora.
 func (v Vocab) Needs() []Stage { return []Stage{v.Parent, v.Child} }
 
 func (v Vocab) identify(lab *Lab) (identity, error) {
-	return identity{Kind: "vocab", Version: 1, Settings: map[string]any{"size": lab.Scale.Model.Vocab, "seed": lab.Seed}}, nil
+	settings := map[string]any{"size": lab.Scale.Model.Vocab, "seed": lab.Seed}
+	if v.Kind != "balanced" {
+		settings["kind"] = v.Kind
+	}
+	return identity{Kind: "vocab", Version: 1, Settings: settings}, nil
 }
 
 func (v Vocab) compute(lab *Lab, dir string, r *Record) error {
@@ -36,11 +49,18 @@ func (v Vocab) compute(lab *Lab, dir string, r *Record) error {
 		}
 		texts = append(texts, text)
 	}
-	wanted, each := lab.Scale.Model.Vocab, min(len(texts[0]), len(texts[1]))
-	vocab := wordpiece.Balanced(wanted, lab.Seed, texts...)
+	switch v.Kind {
+	case "balanced":
+		texts = wordpiece.BalancedSample(lab.Seed, texts...)
+	case "parent-only":
+		texts[1] = nil
+	}
+	wanted := lab.Scale.Model.Vocab
+	vocab := wordpiece.FromCorpora(wanted, texts...)
 	r.Hashes = map[string]string{"vocab": vocab.Hash()}
-	r.Counts = map[string]int{"pieces": vocab.Size(), "pairs_from_each": each}
-	lab.Display.Logf("%s: %d pieces, the nearest to %d that a minimum count gives, from %d pairs of each", v, vocab.Size(), wanted, each)
+	r.Counts = map[string]int{"pieces": vocab.Size(), "parent_pairs": len(texts[0]), "child_pairs": len(texts[1])}
+	lab.Display.Logf("%s: %d pieces, the nearest to %d that a minimum count gives, from %d and %d pairs",
+		v, vocab.Size(), wanted, len(texts[0]), len(texts[1]))
 
 	var file bytes.Buffer
 	if err := vocab.Write(&file); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/janpfeifer/gonb/gonbui"
 )
 
-// An Item is something to show: a [Text], [Table], [ScoreTable] or [Curves].
+// An Item is something to show: a [Text], [Code], [Table], [ScoreTable] or [Figure].
 type Item interface {
 	// fileName is the stem of the item's files, or "" if it has none.
 	fileName() string

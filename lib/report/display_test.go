@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"gonum.org/v1/plot/text"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -50,15 +51,28 @@ func awkward() Table {
 	}
 }
 
-func curves() Curves {
-	return Curves{
-		Name: "curves", Title: "Õppimine: šokolaad ja žürii <&>", XLabel: "Step", YLabel: "Dev BLEU",
+func plots(p ...Plot) Figure { return Figure{Plots: p} }
+
+func curves() Figure {
+	return Figure{Name: "curves", Title: "Õppimine: šokolaad, žürii ja ᐃᓄᒃᑎᑐᑦ <&>", Plots: []Plot{Curves{
+		XLabel: "Step", YLabel: "Dev BLEU",
 		Series: []Series{
-			{"Baseline", []float64{200, 400, 600, 800, 1000}, []float64{1, 4.5, 7, 8.5, 8.8}},
-			{"Only parent", []float64{400, 800, 1200, 1600, 2000}, []float64{0.2, 0.6, 0.9, 1.1, 1.2}},
-			{"Transfer FIEN→ETEN", []float64{2000, 2200, 2400, 2600}, []float64{1.2, 10, 12.6, 13.1}},
+			{Label: "Baseline", X: []float64{200, 400, 600, 800, 1000}, Y: []float64{1, 4.5, 7, 8.5, 8.8}},
+			{Label: "Only parent", X: []float64{400, 800, 1200, 1600, 2000}, Y: []float64{0.2, 0.6, 0.9, 1.1, 1.2}},
+			{Label: "Transfer FIEN→ETEN", X: []float64{2000, 2200, 2400, 2600}, Y: []float64{1.2, 10, 12.6, 13.1}},
 		},
 		Marks: []Mark{{"corpus swap", 2000}},
+	}}}
+}
+
+func TestTheTypefaceHasOurLanguages(t *testing.T) {
+	var style text.Style
+	setType(&style, 10)
+	face := style.Handler.Cache().Lookup(style.Font, 10).Face
+	for _, r := range "õäöüšžřů→ᐃᓄᒃᑎᑐᑦᖁᔭᓐᓇᒦᙱᕐᖓᖠᕼ" {
+		if glyph, err := face.GlyphIndex(nil, r); glyph == 0 || err != nil {
+			t.Errorf("no glyph for %c", r)
+		}
 	}
 }
 
@@ -203,13 +217,18 @@ func TestFigureFiles(t *testing.T) {
 }
 
 func TestSparseFiguresAreDrawn(t *testing.T) {
-	for name, c := range map[string]Curves{
-		"nothing":      {},
-		"empty series": {Series: []Series{{Label: "a"}}, Marks: []Mark{{"m", 3}}},
-		"one point":    {Series: []Series{{"a", []float64{5}, []float64{0}}}},
-		"flat":         {Series: []Series{{"a", []float64{1, 2}, []float64{1e-4, 1e-4}}}},
+	one := []float64{5}
+	for name, p := range map[string]Plot{
+		"nothing":      Curves{},
+		"empty series": Curves{Series: []Series{{Label: "a"}}, Marks: []Mark{{"m", 3}}},
+		"one point":    Curves{Series: []Series{{X: one, Y: []float64{0}}}},
+		"flat":         Curves{Series: []Series{{X: []float64{1, 2}, Y: []float64{1e-4, 1e-4}}}},
+		"log":          Curves{LogX: true, Series: []Series{{X: one, Y: one, Low: one, High: one}}},
+		"empty log":    Curves{LogX: true, Series: []Series{{Label: "a"}}},
+		"no effect":    Intervals{Rows: []string{"a"}, Series: []Effects{{Value: []float64{0}}}},
+		"one cell":     HeatMap{Rows: []string{"a"}, Columns: []string{"b"}, Values: [][]float64{{1}}},
 	} {
-		if svg, err := c.svg(); err != nil || bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
+		if svg, err := plots(p).svg(); err != nil || bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
 			t.Errorf("%s: %v\n%s", name, err, svg)
 		}
 	}
@@ -228,9 +247,11 @@ func TestBadItems(t *testing.T) {
 		"row 1 has 2 cells":               Table{Header: []string{"a"}, Rows: [][]string{{"1", "2"}}},
 		"cannot name a result file":       Table{Name: "../a", Header: []string{"a"}},
 		`two scores for row "r"`:          ScoreTable{Cells: []ScoreCell{{Row: "r"}, {Row: "r"}}},
-		"1 x values but 0 y values":       Curves{Series: []Series{{X: []float64{1}}}},
-		"a value that is not finite":      Curves{Series: []Series{{X: []float64{1}, Y: []float64{math.NaN()}}}},
-		"is at +Inf, which is not finite": Curves{Marks: []Mark{{X: math.Inf(1)}}},
+		"for each of 1 rows":              plots(Intervals{Rows: []string{"a"}, Series: []Effects{{}}}),
+		"a heat map needs":                plots(HeatMap{}),
+		"1 x values but 0 y values":       plots(Curves{Series: []Series{{X: []float64{1}}}}),
+		"a value that is not finite":      plots(Curves{Series: []Series{{X: []float64{1}, Y: []float64{math.NaN()}}}}),
+		"is at +Inf, which is not finite": plots(Curves{Marks: []Mark{{X: math.Inf(1)}}}),
 	} {
 		if err := (Display{Dir: t.TempDir()}).Show(item); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want one with %q", err, want)

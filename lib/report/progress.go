@@ -174,7 +174,7 @@ func (p *Progress) html() string {
 		value = fmt.Sprintf(` value="%d" max="%d"`, p.last.done, p.total)
 	}
 	if p.curveHTML == "" && len(p.curve.X) > 1 {
-		figure := Curves{XLabel: "Step", YLabel: "Dev BLEU", Series: []Series{p.curve}}
+		figure := Figure{Plots: []Plot{Curves{XLabel: "Step", YLabel: "Dev BLEU", Series: []Series{p.curve}}}}
 		if png, err := figure.png(figureHeight*2/3, notebookDPI*3/4); err == nil {
 			p.curveHTML = `<img alt="Dev BLEU so far" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png) + `">`
 		}

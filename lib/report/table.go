@@ -129,7 +129,7 @@ func (t Table) escaped(escape func(string) string) Table {
 }
 
 // figures matches numbers with their usual company: signs, ranges, marks and short units.
-var figures = regexp.MustCompile(`^[-+−–—±<>≈‡%.,:/()\[\]\d ]*(\d ?[kMsx×])?$`)
+var figures = regexp.MustCompile(`^([-+−–—±<>≈‡%.,:/()\[\]\d ]| to )*(\d ?[kMsx×])?$`)
 
 func (t Table) numeric(column int) bool {
 	digits := false

@@ -8,11 +8,103 @@ import (
 	"slices"
 )
 
-// Resamples is the number of test sets that Bootstrap draws.
+// Resamples is the number of test sets that the bootstrap draws.
 const Resamples = 1000
 
-// bootstrapSeed is fixed, so that the same translations always get the same verdict.
+// bootstrapSeed is fixed, so that the same translations always get the same verdict. It also pairs the draws:
+// all that is measured on one test set is measured on the same resamples.
 const bootstrapSeed = 12345
+
+// A Sampled is a number measured on a test set, and again on each resample of its sentences.
+type Sampled struct {
+	Value float64
+	Draws []float64
+}
+
+// Resample scores each system's translations of a test set.
+func (m Metric) Resample(refs []string, systems ...[]string) ([]Sampled, error) {
+	if len(systems) == 0 {
+		return nil, errors.New("nothing to score; give at least one system's translations")
+	}
+	for k, hyps := range systems {
+		if err := checkAligned(hyps, refs); err != nil {
+			return nil, fmt.Errorf("system %d: %w", k+1, err)
+		}
+	}
+	tables := m.tabulate(refs, systems...)
+	return resample(len(refs), len(systems), func(k int, drawn []int) float64 { return m.score(tables[k].sum(drawn)) }), nil
+}
+
+// Ratio is the sum of one count over the sum of another, such as pieces over words. Each has an entry a sentence.
+func Ratio(above, below []int) Sampled {
+	return resample(len(above), 1, func(_ int, drawn []int) float64 {
+		a, b := 0, 0
+		for i, times := range drawn {
+			a, b = a+times*above[i], b+times*below[i]
+		}
+		return float64(a) / float64(b)
+	})[0]
+}
+
+// resample measures several things. measure is told how often each sentence was drawn.
+func resample(sentences, things int, measure func(thing int, drawn []int) float64) []Sampled {
+	random := rand.New(rand.NewPCG(bootstrapSeed, 0))
+	results, drawn := make([]Sampled, things), slices.Repeat([]int{1}, sentences)
+	for k := range results {
+		results[k].Value = measure(k, drawn)
+	}
+	for range Resamples {
+		clear(drawn)
+		for range drawn {
+			drawn[random.IntN(len(drawn))]++
+		}
+		for k := range results {
+			results[k].Draws = append(results[k].Draws, measure(k, drawn))
+		}
+	}
+	return results
+}
+
+// Combine applies f to the values, and to the draws of each resample.
+func Combine(f func(values ...float64) float64, parts ...Sampled) Sampled {
+	apply := func(pick func(Sampled) float64) float64 {
+		values := make([]float64, len(parts))
+		for k, part := range parts {
+			values[k] = pick(part)
+		}
+		return f(values...)
+	}
+	s := Sampled{Value: apply(func(part Sampled) float64 { return part.Value })}
+	for i := range Resamples {
+		s.Draws = append(s.Draws, apply(func(part Sampled) float64 { return part.Draws[i] }))
+	}
+	return s
+}
+
+// Minus is the difference between two measurements.
+func (s Sampled) Minus(other Sampled) Sampled {
+	return Combine(func(x ...float64) float64 { return x[0] - x[1] }, s, other)
+}
+
+// Interval returns the range of the middle 95% of the draws.
+func (s Sampled) Interval() (low, high float64) {
+	sorted := slices.Sorted(slices.Values(s.Draws))
+	tail := len(sorted) / 40
+	return sorted[tail], sorted[len(sorted)-1-tail]
+}
+
+// P returns the shares of the draws that are not above 0, and not below 0. The first is small if s is surely positive.
+func (s Sampled) P() (notAbove, notBelow float64) {
+	for _, x := range s.Draws {
+		if !(x > 0) {
+			notAbove++
+		}
+		if !(x < 0) {
+			notBelow++
+		}
+	}
+	return notAbove / Resamples, notBelow / Resamples
+}
 
 // An Estimate is a system's score, with its uncertainty and its standing against
 // the first system. For the first system itself, P and PWorse are NaN and the
@@ -27,63 +119,21 @@ type Estimate struct {
 }
 
 // Bootstrap compares each system's translations of a test set with the first
-// system's, by paired bootstrap resampling (Koehn 2004). All systems are scored
-// on the same resamples. A tie counts against both directions, so identical
-// translations have P = PWorse = 1.
+// system's, by paired bootstrap resampling (Koehn 2004). A tie counts against
+// both directions, so identical translations have P = PWorse = 1.
 func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error) {
-	if len(systems) == 0 {
-		return nil, errors.New("nothing to score; give at least one system's translations")
+	scores, err := m.Resample(refs, systems...)
+	if err != nil {
+		return nil, err
 	}
-	for k, hyps := range systems {
-		if err := checkAligned(hyps, refs); err != nil {
-			return nil, fmt.Errorf("system %d: %w", k+1, err)
-		}
-	}
-	tables := m.tabulate(refs, systems...)
-	resampled := m.resample(tables, len(refs))
 	estimates := make([]Estimate, len(systems))
-	for k, scores := range resampled {
-		deltas := make([]float64, Resamples)
-		notBetter, notWorse := 0, 0
-		for i := range deltas {
-			deltas[i] = scores[i] - resampled[0][i]
-			if deltas[i] <= 0 {
-				notBetter++
-			}
-			if deltas[i] >= 0 {
-				notWorse++
-			}
-		}
-		e := &estimates[k]
-		e.Score = m.scoreWhole(&tables[k])
-		e.Low, e.High = interval(scores)
-		e.DeltaLow, e.DeltaHigh = interval(deltas)
-		e.P, e.PWorse = float64(notBetter)/Resamples, float64(notWorse)/Resamples
+	for k, s := range scores {
+		e, delta := &estimates[k], s.Minus(scores[0])
+		e.Score = s.Value
+		e.Low, e.High = s.Interval()
+		e.DeltaLow, e.DeltaHigh = delta.Interval()
+		e.P, e.PWorse = delta.P()
 	}
 	estimates[0].P, estimates[0].PWorse = math.NaN(), math.NaN()
 	return estimates, nil
-}
-
-// resample returns each system's score on each resample of the sentences.
-func (m Metric) resample(systems []table, sentences int) [][]float64 {
-	random := rand.New(rand.NewPCG(bootstrapSeed, 0))
-	scores := make([][]float64, len(systems))
-	drawn := make([]int, sentences) // how often each sentence is in the resample
-	for range Resamples {
-		clear(drawn)
-		for range drawn {
-			drawn[random.IntN(len(drawn))]++
-		}
-		for k := range systems {
-			scores[k] = append(scores[k], m.score(systems[k].sum(drawn)))
-		}
-	}
-	return scores
-}
-
-// interval returns the range of the middle 95% of values.
-func interval(values []float64) (low, high float64) {
-	sorted := slices.Sorted(slices.Values(values))
-	tail := len(sorted) / 40
-	return sorted[tail], sorted[len(sorted)-1-tail]
 }

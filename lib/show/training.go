@@ -2,16 +2,18 @@ package show
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
-// Curves plots each model's BLEU on its own dev set against the training step. name names its files.
-func Curves(name string, models ...experiment.Model) experiment.View {
+// Curves plots each model's BLEU on its own dev set against the training step.
+func Curves(name, title string, models ...experiment.Model) experiment.View {
 	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
-		figure := report.Curves{Name: name, Title: "Learning curves", XLabel: "Training step", YLabel: "Dev BLEU (greedy, lowercased)"}
+		plot := report.Curves{XLabel: "Training step", YLabel: "Dev BLEU (greedy)"}
 		for _, m := range models {
 			record, err := lab.Record(m)
 			if err != nil {
@@ -21,40 +23,77 @@ func Curves(name string, models ...experiment.Model) experiment.View {
 			for _, point := range record.Training.Curve {
 				series.X, series.Y = append(series.X, float64(point.Step)), append(series.Y, point.Dev)
 			}
-			figure.Series = append(figure.Series, series)
+			plot.Series = append(plot.Series, series)
 			if m.Parent != nil {
-				swap := series.X[len(series.X)-1] - float64(record.Training.Steps)
-				figure.Marks = append(figure.Marks, report.Mark{Label: "corpus swapped", X: swap})
+				swap := report.Mark{Label: swapLabel(m), X: series.X[len(series.X)-1] - float64(record.Training.Steps)}
+				if !slices.Contains(plot.Marks, swap) {
+					plot.Marks = append(plot.Marks, swap)
+				}
 			}
 		}
-		return figure, nil
+		return figure(name, title, plot), nil
 	}}
 }
 
-// Training is a table of how each model was trained and where it stopped. name, if not empty, names its files.
+func swapLabel(m experiment.Model) string {
+	switch {
+	case m.Role == experiment.MixRole:
+		return "synthetic pairs added"
+	case m.Parent.Role == experiment.MixRole:
+		return "authentic only"
+	}
+	return "corpus swapped"
+}
+
+// Training is a table of how each model was trained and where it stopped.
 func Training(name string, models ...experiment.Model) experiment.View {
 	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{
-			Name: name, Title: "Training", Header: []string{"Model", "Dropout", "Peak rate", "Steps", "Best at", "Dev BLEU", "Ended by"},
-			Caption: fmt.Sprintf("Scale %s, seed %d. Greedy lowercased BLEU of the best average, on the model's own dev set.", lab.Scale.Name, lab.Seed),
+			Name: name, Title: "Training", Header: []string{"Model", "Pairs", "Dropout", "Peak rate", "Steps", "Kept at", "Dev BLEU", "Ended by"},
+			Caption: fmt.Sprintf("Scale %s, seed %d. Greedy BLEU of the kept average, on the model's own dev set.", lab.Scale.Name, lab.Seed),
 		}
 		for _, m := range models {
 			record, err := lab.Record(m)
 			if err != nil {
 				return nil, err
 			}
-			r, p := lab.Recipe(m), record.Training
-			best, first := p.Curve[p.BestRound()], p.Curve[len(p.Curve)-1].Step-p.Steps
+			text, err := lab.Record(m.Corpus)
+			if err != nil {
+				return nil, err
+			}
+			r, p := lab.Recipe(m), *record.Training
+			kept, first := p.Curve[r.KeptRound(p)], p.Curve[len(p.Curve)-1].Step-p.Steps
 			ended := "step limit"
 			if p.Converged(r.Patience) {
 				ended = "no gain on dev"
 			}
 			table.Rows = append(table.Rows, []string{
-				m.Corpus.Direction() + " " + string(m.Role), fmt.Sprint(r.Dropout.Residual),
+				m.Label(), strconv.Itoa(text.Counts["train"]), fmt.Sprint(r.Dropout.Residual),
 				fmt.Sprintf("%.4f", r.Optimizer.LearningRate(max(r.Optimizer.Warmup, first+1), lab.Scale.Model.Width)),
-				strconv.Itoa(p.Steps), strconv.Itoa(best.Step - first), fmt.Sprintf("%.2f", best.Dev), ended,
+				strconv.Itoa(p.Steps), strconv.Itoa(kept.Step - first), twoPlaces(kept.Dev), ended,
 			})
 		}
 		return table, nil
+	}}
+}
+
+// Schedules plots the learning rate of each optimiser over the given steps, in a model of the given width.
+func Schedules(name, title string, width, steps int, optimizers ...train.Optimizer) experiment.View {
+	return view{nil, func(*experiment.Lab) (report.Item, error) {
+		const points = 400
+		var plots []report.Plot
+		for _, o := range optimizers {
+			if err := o.Check(); err != nil {
+				return nil, err
+			}
+			var series report.Series
+			for i := range points + 1 {
+				step := max(1, i*steps/points)
+				series.X, series.Y = append(series.X, float64(step)/1000), append(series.Y, o.LearningRate(step, width))
+			}
+			plots = append(plots, report.Curves{Title: fmt.Sprintf("%s, warm-up %d", o.Name, o.Warmup),
+				XLabel: "Thousands of steps", YLabel: "Learning rate", Series: []report.Series{series}})
+		}
+		return figure(name, title, plots...), nil
 	}}
 }

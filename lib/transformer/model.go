@@ -21,6 +21,8 @@ type Model struct {
 	rates     Dropout
 	random    *Node // the state of the dropout generator
 	searching bool  // no gradient will be taken, so GoMLX's fused kernels will do
+
+	lastShares *Node // of the latest attention, [R, H, L, T], for pictures
 }
 
 // New returns the model with these weights, in the order of c.Params. It has no dropout until WithDropout.
@@ -151,6 +153,7 @@ func (m *Model) attention(name string, x *Node, mem memory) *Node {
 		scores := ConvertDType(Einsum("rhlk,rhtk->rhlt", mem.keys, queries), m.dtype)
 		hide := Where(Transpose(mem.mask, 2, 3), ConstAs(scores, 0), ConstAs(scores, -1e9))
 		shares := ConvertDType(softmax(Add(scores, hide), 2), m.Precision)
+		m.lastShares = shares
 		mean = Einsum("rhlt,rhlk->rhtk", m.dropout(shares, m.rates.Attention), mem.values)
 	}
 	return m.dense(name+"/output", ReshapeLike(Transpose(mean, 1, 2), x))

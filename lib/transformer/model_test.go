@@ -213,3 +213,17 @@ func TestBackendsAndPrecisionsAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestAttentionSharesOutTheSourceAndIgnoresTheFuture(t *testing.T) {
+	model, source := Trained{Config: small, Weights: noisy(small)}, Sentence{4, 5, 6, 7, 1}
+	long, err := model.Attention(open(t), source, Sentence{3, 9, 1})
+	other, otherErr := model.Attention(open(t), source, Sentence{3, 2, 1})
+	if err != nil || otherErr != nil || len(long) != 3 || distance(long[1], other[1]) > 1e-6 || distance(long[2], other[2]) < 1e-4 {
+		t.Fatalf("got %v and %v: %v, %v", long, other, err, otherErr)
+	}
+	for _, row := range long {
+		if sum := row[0] + row[1] + row[2] + row[3] + row[4]; math.Abs(float64(sum)-1) > 1e-5 {
+			t.Errorf("%v sums to %g", row, sum)
+		}
+	}
+}

@@ -10,9 +10,14 @@ import (
 // sides of [BalancedSample]. Without the balance the parent's larger corpus would
 // take most pieces, and leave the child's words to be spelt letter by letter.
 func Balanced(size int, seed uint64, corpora ...corpus.Corpus) *Vocab {
+	return FromCorpora(size, BalancedSample(seed, corpora...)...)
+}
+
+// FromCorpora builds a vocabulary from both sides of all the pairs.
+func FromCorpora(size int, corpora ...corpus.Corpus) *Vocab {
 	var lines []string
-	for _, sample := range BalancedSample(seed, corpora...) {
-		for _, p := range sample {
+	for _, c := range corpora {
+		for _, p := range c {
 			lines = append(lines, p.Source, p.Target)
 		}
 	}

@@ -3,12 +3,24 @@
 package cells
 
 import (
+	"github.com/heirloom-mt/heirloom/reproduce/cells/backtranslation"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/balancedvocabulary"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/downscaledchild"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/inuktitut"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/transfer"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/transformer"
 )
 
 // All returns every notebook, in order.
 func All() []Notebook {
 	return []Notebook{
 		{Name: "00-quickstart", Declared: quickstart.Declared(), Cells: quickstart.Cells()},
+		{Name: "01-balanced-vocabulary", Declared: balancedvocabulary.Declared(), Cells: balancedvocabulary.Cells()},
+		{Name: "02-transformer", Declared: transformer.Declared(), Cells: transformer.Cells()},
+		{Name: "03-transfer", Declared: transfer.Declared(), Cells: transfer.Cells()},
+		{Name: "04-downscaled-child", Declared: downscaledchild.Declared(), Cells: downscaledchild.Cells()},
+		{Name: "05-backtranslation", Declared: backtranslation.Declared(), Cells: backtranslation.Cells()},
+		{Name: "06-inuktitut", Declared: inuktitut.Declared(), Cells: inuktitut.Cells()},
 	}
 }

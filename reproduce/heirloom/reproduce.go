@@ -41,13 +41,7 @@ func reproduceCommand() *cobra.Command {
 		if err := os.MkdirAll(*out, 0o755); err != nil { // now, and not after the training
 			return fmt.Errorf("%w; choose another --out", err)
 		}
-		var failures []error // one notebook's missing corpus should not hold up the others
-		for _, notebook := range notebooks {
-			if err := runNotebook(lab, notebook); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", notebook.Name, err))
-			}
-		}
-		return errors.Join(failures...)
+		return reproduce(lab, notebooks)
 	}
 	return cmd
 }
@@ -67,15 +61,25 @@ func findNotebooks(names []string) ([]cells.Notebook, error) {
 	return notebooks, nil
 }
 
-// runNotebook computes all that the notebook declares, so that stages can run side by side, and then runs its cells.
-func runNotebook(lab *experiment.Lab, notebook cells.Notebook) error {
-	err := lab.Resolve(notebook.Declared...)
-	for _, cell := range notebook.Cells {
-		if err == nil {
-			err = lab.RunCell(cell)
-		}
+// reproduce computes all that the notebooks declare, side by side, and runs each one's cells as soon as it can.
+// One notebook's missing corpus does not hold up the others.
+func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
+	var failures []error
+	declared := make([][]any, len(notebooks))
+	for i, notebook := range notebooks {
+		declared[i] = notebook.Declared
 	}
-	return err
+	lab.ResolveEach(declared, func(i int, err error) {
+		for _, cell := range notebooks[i].Cells {
+			if err == nil {
+				err = lab.RunCell(cell)
+			}
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", notebooks[i].Name, err))
+		}
+	})
+	return errors.Join(failures...)
 }
 
 func showPlan(lab *experiment.Lab, notebooks []cells.Notebook) error {

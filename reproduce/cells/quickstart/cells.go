@@ -4,6 +4,7 @@
 package quickstart
 
 import (
+	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
@@ -34,19 +35,19 @@ func cell10(lab *experiment.Lab) {
 }
 
 func cell12(lab *experiment.Lab) {
-	lab.Show(show.Curves("quickstart-curves", parent, child, baseline))
+	lab.Show(show.Curves("quickstart-curves", "Learning curves", parent, child, baseline))
 }
 
-var onDev = show.Compare(baseline, parent, child, experiment.Dev)
+var onDev = show.Compare(baseline, child, experiment.Dev)
 
 func cell14(lab *experiment.Lab) {
-	lab.Show(show.Scores("quickstart-dev", onDev))
+	lab.Show(show.Scores("quickstart-dev", "Transfer against the baseline, on the dev set", data.WMT18Table2(), onDev))
 }
 
-var onTest = show.Compare(baseline, parent, child, experiment.Test)
+var onTest = show.Compare(baseline, child, experiment.Test)
 
 func cell16(lab *experiment.Lab) {
-	lab.Show(show.Scores("quickstart", onTest))
+	lab.Show(show.Scores("quickstart", "Transfer against the baseline, on the test set", data.WMT18Table2(), onTest))
 }
 
 func cell18(lab *experiment.Lab) {
@@ -54,7 +55,9 @@ func cell18(lab *experiment.Lab) {
 }
 
 func cell20(lab *experiment.Lab) {
-	lab.Show(show.Verdicts("quickstart-verdicts", onTest))
+	lab.Show(show.Verdicts("quickstart-verdicts",
+		show.Gains("Transfer beats the baseline", onTest),
+		show.Above("The parent alone is worse than the baseline", onTest.Systems[0], onTest.Systems[1])))
 }
 
 func cell22(lab *experiment.Lab) {

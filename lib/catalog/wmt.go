@@ -1,0 +1,152 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+)
+
+// wmtVersion is part of the Inuktitut text's identity. Raise it when the same files give other splits.
+const wmtVersion = 1
+
+func wmtIdentity(spec data.WMTCorpus) string {
+	id := fmt.Sprintf("%s/iu extract:%d split:%d hansard:%d", WMT, wmtVersion, splitVersion, spec.DevHansard)
+	for _, text := range spec.Texts() {
+		id += " " + text.SHA256[:16]
+	}
+	return id
+}
+
+func (c Catalog) loadWMT(ctx context.Context, spec data.WMTCorpus) (Splits, error) {
+	identity := sha256.Sum256([]byte(wmtIdentity(spec)))
+	return c.cached(ctx, fmt.Sprintf("%s-iu-%x.tsv", WMT, identity[:6]), func() (Splits, error) {
+		texts, err := c.obtainWMT(ctx, spec)
+		if err != nil {
+			return Splits{}, err
+		}
+		hansard := corpus.Zip(texts[0], texts[1])[:spec.DevHansard]
+		return splitHansard(hansard, corpus.Zip(texts[2], texts[3]), slices.Concat(texts[4:]...)), nil
+	})
+}
+
+// splitHansard holds out a tenth of the English sides as the dev set. A parliament repeats itself, so what recurs
+// in the test set goes, as does training text that recurs in the dev set.
+func splitHansard(pairs, test corpus.Corpus, english []string) Splits {
+	s, seen := Splits{Test: test}, map[uint64]bool{}
+	pairs = pairs.Without(corpus.SetOf(test))
+	for _, p := range pairs {
+		if f := fingerprint(p.Target); f%10 == devLot && !seen[f] {
+			s.Dev, seen[f] = append(s.Dev, p), true
+		}
+	}
+	s.Train = pairs.Without(corpus.SetOf(s.Dev))
+	s.MonoEnglish = slices.DeleteFunc(english, corpus.SetOf(s.Dev, test).Has)
+	return s
+}
+
+// obtainWMT returns the lines of each of spec's texts. It tries them all, so that one message names all that is missing.
+func (c Catalog) obtainWMT(ctx context.Context, spec data.WMTCorpus) ([][]string, error) {
+	var texts [][]string
+	var missing []string
+	failed := map[string]error{} // by archive
+	for _, text := range spec.Texts() {
+		lines, err := c.findText(text)
+		if archive := spec.Archives[text.Archive]; errors.Is(err, fs.ErrNotExist) {
+			lines, err = c.findArchived(text, archive)
+			if errors.Is(err, fs.ErrNotExist) && failed[text.Archive] == nil {
+				c.logf("Fetching %s (%s)", archive.URL, spec.Licence)
+				if failed[text.Archive] = c.fetchArchive(ctx, text.Archive, archive); failed[text.Archive] == nil {
+					lines, err = c.findArchived(text, archive)
+				}
+			}
+			if errors.Is(err, fs.ErrNotExist) {
+				missing = append(missing, fmt.Sprintf("  %s, or %s from %s\n    (%v)", text.File, text.Archive, archive.URL, failed[text.Archive]))
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, lines)
+	}
+	if missing != nil {
+		return nil, fmt.Errorf("cannot get the %s. Save each text, one sentence a line, or its archive under these names in %s:\n%s",
+			spec.Title, cmp.Or(c.Data, "a folder, and set HEIRLOOM_DATA to it"), strings.Join(missing, "\n"))
+	}
+	return texts, nil
+}
+
+// findText reads a text that was put into Data as plain lines.
+func (c Catalog) findText(text data.WMTText) ([]string, error) {
+	if c.Data == "" {
+		return nil, fs.ErrNotExist
+	}
+	path := filepath.Join(c.Data, text.File)
+	lines, err := corpus.ReadLines(path)
+	if err != nil {
+		return nil, err
+	}
+	for i := range lines {
+		lines[i] = oneLine(lines[i])
+	}
+	whole := strings.TrimRight(strings.Join(lines, "\n"), "\n")
+	if fmt.Sprintf("%x", sha256.Sum256([]byte(whole))) != text.SHA256 {
+		return nil, fmt.Errorf("%s (%d lines) is not the text of %s (%d lines); replace it, or remove it to have %s used",
+			path, len(lines), text.Member, text.Lines, text.Archive)
+	}
+	return lines[:text.Lines], nil
+}
+
+// findArchived reads a text from its archive in Data or Cache.
+func (c Catalog) findArchived(text data.WMTText, archive data.WMTArchive) ([]string, error) {
+	path := filepath.Join(cmp.Or(c.Data, c.Cache), text.Archive)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = filepath.Join(c.Cache, text.Archive)
+		content, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	if err = checkMD5(content, archive); err == nil {
+		lines, err = segmentsOf(bytes.NewReader(content), text.Member)
+	}
+	if err == nil && len(lines) != text.Lines {
+		err = fmt.Errorf("%s has %d sentences, not %d", text.Member, len(lines), text.Lines)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; remove it to have it downloaded from %s", path, err, archive.URL)
+	}
+	return lines, nil
+}
+
+func (c Catalog) fetchArchive(ctx context.Context, name string, archive data.WMTArchive) error {
+	const largest = 256 << 20 // several times any of them
+	content, err := download(ctx, archive.URL, largest)
+	if err = cmp.Or(err, checkMD5(content, archive)); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(c.Cache, name), content, 0o644)
+}
+
+func checkMD5(content []byte, archive data.WMTArchive) error {
+	if sum := fmt.Sprintf("%x", md5.Sum(content)); sum != archive.MD5 {
+		return fmt.Errorf("its MD5 is %s, not %s", sum, archive.MD5)
+	}
+	return nil
+}

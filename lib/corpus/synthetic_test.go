@@ -1,0 +1,73 @@
+package corpus
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestRepeats(t *testing.T) {
+	for line, want := range map[string]bool{
+		"":                                    false,
+		"it is very very very good":           true,
+		"of the town of the town of the town": true,
+		"ᐅᖃᖅᑎ ᓄᓇᕗᒻᒥᐅᓂᐅᓂᐅᓂᐅᓂᐅᓂᐅᓂᒃ": true,
+		"very very good":                     false,
+		"ha ha ha":                           false,
+		"1 000 000 000 000 000 ............": false,
+		"Mississippi and banana":             false,
+	} {
+		if Repeats(line) != want {
+			t.Errorf("%q: want %v", line, want)
+		}
+	}
+}
+
+func TestForeignScriptsComeFromTheText(t *testing.T) {
+	inuktitut := append(slices.Repeat([]string{"ᖁᔭᓐᓇᒦᒃ, ᐅᖃᖅᑏ."}, 100), "CBC")
+	for _, c := range []struct {
+		text []string
+		line string
+		want bool
+	}{
+		{inuktitut, "ᐅᖃᖅᑎ Trump", true},
+		{inuktitut, "ᐅᖃᖅᑎ 2018, “ᐄ”", false},
+		{[]string{"Tere õhtust"}, "Žürii", false},
+		{[]string{"Tere õhtust"}, "Tere, мир", true},
+		{[]string{"東京でラーメンを食べる"}, "コーヒーを飲む", false},
+	} {
+		if got := ScriptsOf(c.text).Foreign()(c.line); got != c.want {
+			t.Errorf("%q: got %v", c.line, got)
+		}
+	}
+}
+
+func TestMatchQuotes(t *testing.T) {
+	for _, c := range [][3]string{
+		{`ᐅᖃᖅᑐᖅ “ᐄ”`, `He said "yes".`, `He said “yes”.`},
+		{`"a" and „b“`, `“x” ja “y”`, `"x" ja „y“`},
+		{`“a”`, `"x" and ("y")`, `“x” and (“y”)`},
+		{`none`, `"x"`, `"x"`},
+		{`“a”`, `it's none`, `it's none`},
+	} {
+		if got := MatchQuotes(c[0], c[1]); got != c[2] {
+			t.Errorf("%q: got %q", c, got)
+		}
+	}
+}
+
+func TestWithoutIgnoresCaseAndPunctuation(t *testing.T) {
+	c := Corpus{{"Tere!", "Hello"}, {"aitäh", "Thank you."}, {"jah", "yes"}}
+	if got := c.Without(SetOf(Corpus{{"TERE", "Hi"}, {"tänan", "thank  you"}})); !slices.Equal(got, c[2:]) || len(c) != 3 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestSampleWordsIsTheShortestSampleThatSuffices(t *testing.T) {
+	c := Corpus{{"a", "1"}, {"b", "1 2"}, {"c", "1 2 3"}, {"d", "1 2 3 4"}}
+	for n := 1; n <= 10; n++ {
+		got := c.SampleWords(n, 7)
+		if !slices.Equal(got, c.Sample(len(got), 7)) || got.TargetWords() < n || got[:len(got)-1].TargetWords() >= n {
+			t.Errorf("%d words: got %v", n, got)
+		}
+	}
+}

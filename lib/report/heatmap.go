@@ -1,0 +1,50 @@
+package report
+
+import (
+	"errors"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A HeatMap shades a grid of shares, from white for 0 to dark blue for 1.
+type HeatMap struct {
+	XLabel, YLabel string
+	Columns, Rows  []string
+	Values         [][]float64 // by row, from the top
+}
+
+func (h HeatMap) check() error {
+	ragged := func(row []float64) bool { return len(row) != len(h.Columns) || plotter.CheckFloats(row...) != nil }
+	if len(h.Rows) == 0 || len(h.Columns) == 0 || len(h.Values) != len(h.Rows) || slices.ContainsFunc(h.Values, ragged) {
+		return errors.New("a heat map needs a finite value for each row and column")
+	}
+	return nil
+}
+
+func (h HeatMap) draw(canvas draw.Canvas) {
+	p := newAxes("", h.XLabel, h.YLabel)
+	for r, row := range h.Values {
+		for c, share := range row {
+			p.Add(cell(float64(c), float64(len(h.Rows)-1-r), share))
+		}
+	}
+	p.X.Tick.Marker, p.Y.Tick.Marker = nameTicks(h.Columns, false), nameTicks(h.Rows, true)
+	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
+	var keys []key
+	for i, label := range []string{"10%", "25%", "50%", "100%"} {
+		keys = append(keys, key{label, []plot.Thumbnailer{cell(0, 0, []float64{0.1, 0.25, 0.5, 1}[i])}})
+	}
+	drawWithKeys(canvas, p, keys)
+}
+
+// cell is the unit square around x and y. Only its lightness carries the share, so any eye can read it.
+func cell(x, y, share float64) *plotter.Polygon {
+	channel := func(dark float64) uint8 { return uint8(255 - (255-dark)*min(max(share, 0), 1)) }
+	corners := plotter.XYs{{X: x - 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y + 0.5}, {X: x - 0.5, Y: y + 0.5}}
+	return &plotter.Polygon{XYs: []plotter.XYs{corners}, Color: color.RGBA{channel(0), channel(0x3c), channel(0x82), 0xff}}
+}
