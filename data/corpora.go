@@ -23,8 +23,9 @@ type DebianLanguage struct {
 	Help      DebianPackage `json:"help"`
 	Interface DebianPackage `json:"interface"`
 	// TrainPairs, unless 0, limits the training pairs. The rest become monolingual text.
-	TrainPairs int `json:"train_pairs"`
-	Pairs      int `json:"pairs"` // that the split leaves for training
+	TrainPairs int  `json:"train_pairs"`
+	Unspaced   bool `json:"unspaced"` // no spaces between words
+	Pairs      int  `json:"pairs"`    // that the split leaves for training
 }
 
 // A DebianPackage pins one file.

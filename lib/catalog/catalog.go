@@ -16,9 +16,9 @@ import (
 
 // The sources of text.
 const (
-	LibreOffice = "libreoffice" // human translations: cs, et and fi
+	LibreOffice = "libreoffice" // human translations: cs, et, fi and km
 	WMT         = "wmt"         // the Nunavut Hansard in WMT's dev set: iu
-	Toy         = "toy"         // generated languages, named cs, et, fi and iu after their roles
+	Toy         = "toy"         // generated languages, named cs, et, fi, iu and km after their roles
 )
 
 // A Catalog says where corpora are kept. Several processes may share its folders.
@@ -40,6 +40,7 @@ type Entry struct {
 	Title    string // for captions, with the licence
 	Pairs    int    // for training
 	Domains  []Domain
+	Unspaced [2]bool // whether the source and the target are written without spaces
 
 	load func(context.Context, Catalog) (Splits, error)
 }
@@ -62,7 +63,8 @@ func Lookup(source, lang string) (Entry, error) {
 		spec := data.LibreOffice()
 		for lang, l := range spec.Languages {
 			entries[lang] = Entry{Identity: libreOfficeIdentity(spec, lang), Title: spec.Title + " (" + spec.Licence + ")", Pairs: l.Pairs,
-				load: func(ctx context.Context, c Catalog) (Splits, error) { return c.loadLibreOffice(ctx, spec, lang) }}
+				Unspaced: [2]bool{l.Unspaced},
+				load:     func(ctx context.Context, c Catalog) (Splits, error) { return c.loadLibreOffice(ctx, spec, lang) }}
 		}
 	case WMT:
 		spec := data.WMT()
@@ -73,7 +75,8 @@ func Lookup(source, lang string) (Entry, error) {
 		for lang, l := range toyLanguages() {
 			entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
 				Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: hansardThenNews(toyHeldOut/2, toyHeldOut),
-				load: func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
+				Unspaced: [2]bool{l.unspaced},
+				load:     func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
 		}
 	default:
 		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s, %s or %s", source, LibreOffice, WMT, Toy)

@@ -41,7 +41,7 @@ func checkHeldOut(t *testing.T, all map[string]Splits) {
 	}
 	for lang, s := range all {
 		heldOut := slices.Concat(s.Dev, s.Test)
-		if len(heldOut.FilterLength(4, 35)) != len(heldOut) {
+		if lang != "km" && len(heldOut.FilterLength(4, 35)) != len(heldOut) {
 			t.Errorf("%s has held-out pairs outside 4 to 35 words", lang)
 		}
 		for _, line := range slices.Concat(heldOut.Sources(), heldOut.Targets()) {
@@ -111,7 +111,7 @@ func TestLibreOffice(t *testing.T) {
 			}
 		}
 	}
-	all := loadAll(t, c, LibreOffice, "et", "fi", "cs")
+	all := loadAll(t, c, LibreOffice, "et", "fi", "cs", "km")
 	checkHeldOut(t, all)
 	for lang, s := range all {
 		if len(s.Train) != spec.Languages[lang].Pairs || len(s.Dev) < 400 || len(s.Test) < 400 || (len(s.Mono) > 0) != (lang == "et") {

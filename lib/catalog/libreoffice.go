@@ -39,7 +39,7 @@ func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, la
 		if err != nil {
 			return Splits{}, fmt.Errorf("unpacking %s: %w", l.Interface.Name, err)
 		}
-		return split(slices.DeleteFunc(append(pairs, messages...), untranslated), l.TrainPairs), nil
+		return split(slices.DeleteFunc(append(pairs, messages...), untranslated), l.TrainPairs, l.Unspaced), nil
 	})
 }
 

@@ -56,15 +56,17 @@ func quotesHeldOut(p corpus.Pair) bool {
 
 // testable keeps the single sentences that are long enough. The sentences of a
 // longer paragraph have lots of their own, and may be in the training text.
-func testable(pairs corpus.Corpus) corpus.Corpus {
-	return slices.DeleteFunc(pairs.FilterLength(minHeldOutWords, maxWords), func(p corpus.Pair) bool {
-		return len(sentences(p.Target)) > 1
+func testable(pairs corpus.Corpus, unspaced bool) corpus.Corpus {
+	return slices.DeleteFunc(pairs, func(p corpus.Pair) bool {
+		return len(sentences(p.Target)) > 1 || corpus.CountWords(p.Target) < minHeldOutWords ||
+			!unspaced && corpus.CountWords(p.Source) < minHeldOutWords
 	})
 }
 
 // split keeps the first pair for each English side and deals the pairs out.
 // Training pairs beyond trainPairs, unless that is 0, give the monolingual text.
-func split(pairs corpus.Corpus, trainPairs int) Splits {
+// Of an unspaced language, only the English words are counted.
+func split(pairs corpus.Corpus, trainPairs int, unspaced bool) Splits {
 	distinct := map[uint64]corpus.Pair{}
 	for _, p := range slices.Backward(pairs.FilterLength(1, maxWords)) {
 		distinct[fingerprint(p.Target)] = p
@@ -89,9 +91,9 @@ func split(pairs corpus.Corpus, trainPairs int) Splits {
 			taken[corpus.Normalise(p.Source)] = true
 		}
 	}
-	s.Test = testable(s.Test)
+	s.Test = testable(s.Test, unspaced)
 	take(s.Test)
-	s.Dev = slices.DeleteFunc(testable(s.Dev), isTaken)
+	s.Dev = slices.DeleteFunc(testable(s.Dev, unspaced), isTaken)
 	take(s.Dev)
 	s.Train = slices.DeleteFunc(slices.DeleteFunc(s.Train, isTaken), quotesHeldOut)
 

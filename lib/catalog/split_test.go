@@ -20,8 +20,8 @@ func numbered(sourceFormat, targetFormat string, n int) corpus.Corpus {
 }
 
 func TestSplitIsSharedByLanguages(t *testing.T) {
-	et := split(numbered("ava fail number %d", "Open file number %d", 2000), 500)
-	fi := split(numbered("avaa tiedosto numero %d", "open FILE, number %d...", 1500), 0)
+	et := split(numbered("ava fail number %d", "Open file number %d", 2000), 500, false)
+	fi := split(numbered("avaa tiedosto numero %d", "open FILE, number %d...", 1500), 0, false)
 	checkHeldOut(t, map[string]Splits{"et": et, "fi": fi})
 	if len(et.Train) != 500 || len(et.Mono) != 1500-len(et.Dev)-len(et.Test) || fi.Mono != nil {
 		t.Errorf("%d pairs and %d lines for et; %d lines for fi", len(et.Train), len(et.Mono), len(fi.Mono))
@@ -35,7 +35,7 @@ func TestSplitIsSharedByLanguages(t *testing.T) {
 
 func TestSplitDropsRepeatsAndLeaks(t *testing.T) {
 	pairs := numbered("ava fail number %d", "Open file number %d", 200)
-	want := split(pairs, 0)
+	want := split(pairs, 0, false)
 	got := split(slices.Concat(pairs,
 		numbered("teine tõlge number %d", "open file number %d!", 200),
 		corpus.Corpus{
@@ -43,7 +43,7 @@ func TestSplitDropsRepeatsAndLeaks(t *testing.T) {
 			{Source: want.Test[0].Source + "!", Target: "Show it"},
 			{Source: want.Dev[0].Source, Target: "View it"},
 			{Source: "kaks lauset", Target: "Look here. " + want.Test[0].Target + "."},
-		}), 0)
+		}), 0, false)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -51,7 +51,7 @@ func TestSplitDropsRepeatsAndLeaks(t *testing.T) {
 
 func TestShortPairsAndParagraphsAreOnlyForTraining(t *testing.T) {
 	for _, english := range []string{"File %d", "Open it. Choose file %d."} {
-		s := split(numbered("vali fail number %d", english, 200), 0)
+		s := split(numbered("vali fail number %d", english, 200), 0, false)
 		if len(s.Train) < 160 || len(s.Train) == 200 || len(s.Dev)+len(s.Test) > 0 {
 			t.Errorf("%s: splits of %d, %d and %d", english, len(s.Train), len(s.Dev), len(s.Test))
 		}

@@ -35,15 +35,17 @@ type toyLanguage struct {
 	stems                 map[string]string // by English word
 	order                 string            // of Subject, Verb, Object and Adverb
 	adjectiveLast         bool              // the adjective follows its noun
-	object, present, past string            // suffixes
+	unspaced              bool
+	object, present, past string // suffixes
 }
 
 // toyLanguages mirror the papers: et is a small relative of fi, cs is unrelated
-// to both, and iu shares not even a letter with the others.
+// to both, and iu and km share not even a letter with the others.
 func toyLanguages() map[string]toyLanguage {
 	finnic := toyStems(1, "ka ko ku ta te ti pa pu la le li ma me mi na ne ra ri sa su va ve hä jo ly")
 	slavic := toyStems(2, "bra ce či do dře go hlu chy kně mlu no pří ro sly sto še vla zá zde ži")
 	syllabic := toyStems(3, "ᐱ ᐳ ᐸ ᑎ ᑐ ᑕ ᑭ ᑯ ᑲ ᒥ ᒧ ᒪ ᓂ ᓄ ᓇ ᓯ ᓱ ᓴ ᓕ ᓗ")
+	khmer := toyStems(4, "ក ខ គ ង ច ជ ដ ត ទ ន ប ព ម យ រ ល វ ស ហ អ")
 	soundChanges := strings.NewReplacer("y", "ü", "ko", "kõ", "p", "b", "ti", "di", "su", "so")
 	changed := map[string]string{}
 	for word, stem := range finnic {
@@ -54,6 +56,7 @@ func toyLanguages() map[string]toyLanguage {
 		"et": {seed: 12, trainPairs: 400, stems: changed, order: "SOVA", object: "t", past: "s"},
 		"cs": {seed: 13, trainPairs: 2000, stems: slavic, order: "SVOA", adjectiveLast: true, object: "m", past: "l"},
 		"iu": {seed: 14, trainPairs: 400, stems: syllabic, order: "SOAV", adjectiveLast: true, object: "ᒃ", past: "ᖅ"},
+		"km": {seed: 15, trainPairs: 400, stems: khmer, order: "SVOA", adjectiveLast: true, past: "ថ", unspaced: true},
 	}
 }
 
@@ -142,6 +145,9 @@ func (l toyLanguage) say(c clause) string {
 			add(c.adverb, "")
 		}
 	}
+	if l.unspaced {
+		return strings.Join(words, "\u200b") // an invisible break, as LibreOffice's Khmer has
+	}
 	return strings.Join(words, " ")
 }
 
@@ -157,7 +163,7 @@ func toySplits(lang string) Splits {
 		c := randomClause(random)
 		pairs[i] = corpus.Pair{Source: l.say(c), Target: english.say(c)}
 	}
-	s := split(pairs, l.trainPairs)
+	s := split(pairs, l.trainPairs, l.unspaced)
 	s.Dev, s.Test = slices.Clip(s.Dev[:toyHeldOut]), slices.Clip(s.Test[:toyHeldOut])
 	s.Mono, s.MonoEnglish = slices.Clip(s.Mono[:toyMono]), slices.Clip(s.MonoEnglish[:toyMono])
 	return s

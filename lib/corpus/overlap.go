@@ -33,8 +33,11 @@ func SetOf(corpora ...Corpus) Set {
 	return s
 }
 
-// Has reports whether line is in the set.
-func (s Set) Has(line string) bool { return s[Normalise(line)] }
+// Has reports whether line is in the set. A line with no letter or digit never is.
+func (s Set) Has(line string) bool {
+	line = Normalise(line)
+	return line != "" && s[line]
+}
 
 // Without drops the pairs that have either side in the set, such as those of a test set.
 func (c Corpus) Without(s Set) Corpus {

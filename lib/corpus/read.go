@@ -2,6 +2,8 @@ package corpus
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -24,10 +26,15 @@ const MaxLineBytes = 16 << 20
 // Only LF ends a line, and a CR just before it is dropped: a stray CR, U+0085
 // or U+2028 must not shift one side of a corpus against the other. The last
 // line needs no LF. A byte order mark is removed, and selects UTF-16 if it says
-// so; all other text must be UTF-8. Nothing is trimmed or normalised.
+// so; all other text must be UTF-8. Gzipped text is unzipped. Nothing is trimmed or normalised.
 func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+		plain, err := unpack(r)
+		if err != nil {
+			yield("", fmt.Errorf("%s: %w", name, err))
+			return
+		}
+		text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)))
 		for number := 1; ; number++ {
 			line, err := readLine(text)
 			last := errors.Is(err, io.EOF)
@@ -45,6 +52,20 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 	}
 }
 
+// unpack unzips gzipped text, and refuses the containers that people mistake for text.
+func unpack(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	_, _ = buffered.Peek(1) // one read only, so that a typed line is not kept waiting; the next read reports any error
+	start, _ := buffered.Peek(buffered.Buffered())
+	switch {
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		return gzip.NewReader(buffered)
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
+		return nil, errors.New("a spreadsheet, document or zip archive, not text; save it as UTF-8 text, with a tab between any columns (TSV)")
+	}
+	return buffered, nil
+}
+
 // readLine is ReadString with a limit on the length and a check of the encoding.
 func readLine(text *bufio.Reader) (string, error) {
 	var line strings.Builder
@@ -56,6 +77,10 @@ func readLine(text *bufio.Reader) (string, error) {
 			return "", fmt.Errorf("longer than %d MiB; put one sentence on each line, and end lines with LF or CRLF", MaxLineBytes>>20)
 		case errors.Is(err, bufio.ErrBufferFull):
 			continue
+		case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum):
+			return "", errors.New("the gzipped file is cut short or damaged; copy or download it again")
+		case strings.Contains(line.String(), "\x00"):
+			return "", errors.New("a zero byte, as in UTF-16 without a byte order mark; save the file as UTF-8 text, or convert it with iconv")
 		case (err == nil || errors.Is(err, io.EOF)) && !utf8.ValidString(line.String()):
 			return "", errors.New("not valid UTF-8; save the file as UTF-8 text, or convert it with iconv")
 		}
@@ -65,30 +90,43 @@ func readLine(text *bufio.Reader) (string, error) {
 
 // ReadLines returns the lines of a file, by the rules of [Lines].
 func ReadLines(path string) ([]string, error) {
+	return withFile(path, func(file io.Reader) (lines []string, _ error) {
+		for line, err := range Lines(file, path) {
+			if err != nil {
+				return nil, err
+			}
+			lines = append(lines, line)
+		}
+		return lines, nil
+	})
+}
+
+func withFile(path string, read func(io.Reader) ([]string, error)) ([]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	var lines []string
-	for line, err := range Lines(file, path) {
-		if err != nil {
-			return nil, err
-		}
-		lines = append(lines, line)
-	}
-	return lines, nil
+	return read(file)
 }
 
 // ReadAligned returns the lines of files that must match line by line. Blank
 // lines at the end of one, beyond the length of the shortest, are dropped.
 func ReadAligned(paths ...string) ([][]string, error) {
-	files, shortest := make([][]string, len(paths)), 0
+	files := make([][]string, len(paths))
 	for i, path := range paths {
 		var err error
 		if files[i], err = ReadLines(path); err != nil {
 			return nil, err
 		}
+	}
+	return files, align(paths, files)
+}
+
+// align cuts the files to one length, if only blank lines go.
+func align(paths []string, files [][]string) error {
+	shortest := 0
+	for i := range files {
 		if len(files[i]) < len(files[shortest]) {
 			shortest = i
 		}
@@ -97,12 +135,12 @@ func ReadAligned(paths ...string) ([][]string, error) {
 		n := len(files[shortest])
 		if slices.ContainsFunc(lines[n:], func(line string) bool { return CountWords(line) > 0 }) {
 			a, b := min(i, shortest), max(i, shortest)
-			return nil, fmt.Errorf("%s has %d lines but %s has %d; each line of one must match the same line of the other",
+			return fmt.Errorf("%s has %d lines but %s has %d; each line of one must match the same line of the other",
 				paths[a], len(files[a]), paths[b], len(files[b]))
 		}
 		files[i] = lines[:n]
 	}
-	return files, nil
+	return nil
 }
 
 // ReadParallel pairs each line of one file with the same line of the other.

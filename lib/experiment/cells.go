@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
@@ -36,10 +37,15 @@ func Notebook() *Lab {
 }
 
 // Interruptible returns a context that the first Ctrl-C or SIGTERM cancels, so that work can be saved.
-// A second one ends the program.
+// A second one ends the program, as does work that has not stopped in time. Every write is atomic, so that is safe.
 func Interruptible() context.Context {
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, restore)
+	context.AfterFunc(ctx, func() {
+		restore()
+		time.Sleep(4 * time.Second)
+		fmt.Fprintln(os.Stderr, "Interrupted; run this again to go on from what was last saved.")
+		os.Exit(130)
+	})
 	return ctx
 }
 
@@ -47,6 +53,9 @@ func Interruptible() context.Context {
 func Explain(err error) string {
 	if errors.Is(err, context.Canceled) {
 		return "interrupted; training that was under way is saved, and resumes when you run this again"
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return err.Error() + "; make room, perhaps with heirloom runs prune, and run this again to resume"
 	}
 	return err.Error()
 }

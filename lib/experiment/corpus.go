@@ -11,11 +11,12 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// A Corpus is the scale's text for one direction of translation, with its dev and test sets.
+// A Corpus is the scale's text, or a user's, for one direction of translation, with its dev and test sets.
 type Corpus struct {
 	Source, Target string  // language codes, one of them "en"
 	Share          float64 // of the training pairs
 
+	Files *Files  `json:",omitempty"` // see Own
 	Apart bool    `json:",omitempty"` // see ApartFromMono
 	Avoid *Corpus `json:",omitempty"` // see Avoiding
 	Mix   *Mix    `json:",omitempty"` // see Plus
@@ -60,11 +61,24 @@ func (c Corpus) Avoiding(other Corpus) Corpus {
 }
 
 // Direction is the papers' label, such as FIEN.
-func (c Corpus) Direction() string { return strings.ToUpper(c.Source + c.Target) }
+func (c Corpus) Direction() string {
+	switch {
+	case c.Files == nil:
+		return strings.ToUpper(c.Source + c.Target)
+	case c.reversed():
+		return "reverse " + c.Files.Name
+	}
+	return c.Files.Name
+}
 
-// Language is the side that is not English.
+// reversed reports whether c runs against the order in which its text is loaded: into English, or as a user gave it.
+func (c Corpus) reversed() bool {
+	return c.Source == "en" || c.Files != nil && c.Source != Own(*c.Files).Source
+}
+
+// Language is the side that is not English, or the source of a user's files.
 func (c Corpus) Language() string {
-	if c.Source == "en" {
+	if c.reversed() {
 		return c.Target
 	}
 	return c.Source
@@ -90,10 +104,10 @@ func (c Corpus) variant() string {
 	return " (" + strings.Join(notes, ", ") + ")"
 }
 
-// size is about the number of authentic training pairs. It reads no text, so that a recipe can depend on it.
-func (c Corpus) size(s Scale) int {
-	entry, _ := s.Entry(c) // identify reports the error
-	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(s)) * c.Share))
+// size is about the number of authentic training pairs. It downloads nothing, so that a recipe can depend on it.
+func (c Corpus) size(lab *Lab) int {
+	entry, _ := lab.Entry(c) // identify reports the error
+	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(lab.Scale)) * c.Share))
 }
 
 func (c Corpus) setAside(s Scale) float64 {
@@ -118,13 +132,13 @@ func (c Corpus) identify(lab *Lab) (identity, error) {
 	if c.Mix != nil {
 		return c.identifyMix(lab)
 	}
-	if (c.Source == "en") == (c.Target == "en") {
+	if c.Files == nil && (c.Source == "en") == (c.Target == "en") {
 		return identity{}, fmt.Errorf("exactly one of its languages must be %q", "en")
 	}
 	if !(c.Share > 0 && c.Share <= 1) {
 		return identity{}, fmt.Errorf("a sample is a share of the pairs, above 0 and up to 1, not %g", c.Share)
 	}
-	entry, err := lab.Scale.Entry(c)
+	entry, err := lab.Entry(c)
 	settings := map[string]any{"text": entry.Identity, "source": c.Source, "target": c.Target}
 	if c.Share < 1 {
 		settings["share"], settings["seed"] = c.Share, lab.Seed
@@ -135,39 +149,50 @@ func (c Corpus) identify(lab *Lab) (identity, error) {
 	return identity{Kind: "corpus", Version: 1, Settings: settings}, err
 }
 
-// load returns the catalog's text of c's language, with any pairs set aside.
-func (c Corpus) load(lab *Lab) (catalog.Splits, error) {
+// load returns the text of c's language with any pairs set aside, and how many were removed for being held out.
+func (c Corpus) load(lab *Lab) (catalog.Splits, int, error) {
+	if c.Files != nil {
+		r, err := lab.read(*c.Files)
+		if err != nil {
+			return catalog.Splits{}, 0, err
+		}
+		return r.Splits, r.removed, nil
+	}
 	s, err := lab.Catalog.Load(lab.ctx, lab.Scale.source(c), c.Language())
 	if share := c.setAside(lab.Scale); share > 0 {
 		kept := int(math.Round((1 - share) * float64(len(s.Train)))) // LibreOffice's order is that of a hash
 		s.Train, s.Mono, s.MonoEnglish = s.Train[:kept], s.Train[kept:].Sources(), s.Train[kept:].Targets()
 	}
-	return s, err
+	return s, 0, err
 }
 
 func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
 	if c.Mix != nil {
 		return c.computeMix(lab, dir, r)
 	}
-	s, err := c.load(lab)
+	s, removed, err := c.load(lab)
 	if err != nil {
 		return err
 	}
 	if c.Avoid != nil {
-		dev, devErr := lab.Text(*c.Avoid, Dev)
-		test, testErr := lab.Text(*c.Avoid, Test)
-		if err := cmp.Or(devErr, testErr); err != nil {
+		held, err := lab.heldOut(*c.Avoid)
+		if err != nil {
 			return err
 		}
-		s.Train = s.Train.Without(corpus.SetOf(dev, test))
+		kept := s.Train.Without(held)
+		if s.Train, removed = kept, removed+len(s.Train)-len(kept); len(kept) == 0 {
+			return fmt.Errorf("every pair has a sentence of the dev or test set of the %s, which leaves none to train on", c.Avoid)
+		}
 	}
 	if c.Share < 1 {
 		s.Train = s.Train.Sample(max(1, int(math.Round(c.Share*float64(len(s.Train))))), lab.Seed)
 	}
-	if c.Source == "en" {
+	if c.reversed() {
 		s.Train, s.Dev, s.Test = s.Train.Reverse(), s.Dev.Reverse(), s.Test.Reverse()
 	}
-	return c.write(dir, r, map[Part]corpus.Corpus{Train: s.Train, Dev: s.Dev, Test: s.Test})
+	err = c.write(dir, r, map[Part]corpus.Corpus{Train: s.Train, Dev: s.Dev, Test: s.Test})
+	r.Counts["removed"] = removed
+	return err
 }
 
 func (c Corpus) write(dir string, r *Record, parts map[Part]corpus.Corpus) error {
@@ -188,5 +213,10 @@ func (lab *Lab) Text(c Corpus, part Part) (corpus.Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return corpus.ReadParallel(stem+c.Source, stem+c.Target)
+	text, err := corpus.ReadParallel(stem+c.Source, stem+c.Target)
+	record, recordErr := lab.Record(c)
+	if err = cmp.Or(err, recordErr); err == nil && text.Hash() != record.Hashes[string(part)] {
+		err = fmt.Errorf("%s%s or its other side is damaged; delete its folder to compute it again", stem, c.Source)
+	}
+	return text, err
 }

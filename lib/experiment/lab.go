@@ -26,6 +26,8 @@ type Lab struct {
 	store   store
 	backend func() (*backend.Backend, error) // opened at first use: loading a result needs none
 	fail    func(error)
+
+	readings *sync.Map // a user's files, each read once
 }
 
 // Home is the folder of the store and the corpora: $HEIRLOOM_HOME, or heirloom in the user's data folder.
@@ -37,10 +39,11 @@ func Home() string {
 func NewLab(ctx context.Context, scale Scale, seed uint64, display report.Display) *Lab {
 	return &Lab{
 		Scale: scale, Seed: seed, Display: display, ctx: ctx,
-		Catalog: catalog.Catalog{Cache: filepath.Join(Home(), "corpora"), Data: os.Getenv("HEIRLOOM_DATA"), Log: news(display)},
-		store:   store(filepath.Join(Home(), "stages")),
-		backend: sync.OnceValues(func() (*backend.Backend, error) { return OpenBackend(display) }),
-		fail:    func(err error) { panic(cellError{err}) },
+		Catalog:  catalog.Catalog{Cache: filepath.Join(Home(), "corpora"), Data: os.Getenv("HEIRLOOM_DATA"), Log: news(display)},
+		store:    homeStore(),
+		readings: new(sync.Map),
+		backend:  sync.OnceValues(func() (*backend.Backend, error) { return OpenBackend(display) }),
+		fail:     func(err error) { panic(cellError{err}) },
 	}
 }
 

@@ -29,6 +29,8 @@ type Model struct {
 	Vocab  Vocab
 	Parent *Model `json:",omitempty"`
 	WMT20  bool   `json:",omitempty"` // see AsInWMT20
+	ForUse bool   `json:",omitempty"` // part of a Method, and not of a paper's experiment
+	Title  string `json:",omitempty"` // replaces its name in tables
 	Rerun  uint64 `json:",omitempty"` // see Reseeded
 
 	// These replace the scale's settings where they are not nil.
@@ -44,7 +46,7 @@ func Baseline(c Corpus, v Vocab) Model { return Model{Role: BaselineRole, Corpus
 
 // Transfer describes a child: m, trained further on another corpus. See train.State.Transfer.
 func (m Model) Transfer(c Corpus) Model {
-	child := Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m, WMT20: m.WMT20, Rerun: m.Rerun}
+	child := Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m, WMT20: m.WMT20, ForUse: m.ForUse, Rerun: m.Rerun}
 	if c.Mix != nil {
 		child.Role = MixRole
 	}
@@ -53,9 +55,6 @@ func (m Model) Transfer(c Corpus) Model {
 
 // AsInWMT20 follows Kocmi (2020), for m and its children: Adafactor in place of Adam, and cased BLEU.
 func (m Model) AsInWMT20() Model { m.WMT20 = true; return m }
-
-// BLEU is the score that m's paper reports.
-func (m Model) BLEU() score.Metric { return score.BLEU(!m.WMT20) }
 
 // Reseeded adds n to the seed of the first weights, the batches and the dropout, for m and all its parents.
 // The text and the vocabulary stay the same.
@@ -80,6 +79,9 @@ func (m Model) WithSteps(steps int) Model { m.Steps = &steps; return m }
 
 // Label names m by its role and its text, without its own settings.
 func (m Model) Label() string {
+	if m.Title != "" {
+		return m.Title
+	}
 	name := fmt.Sprintf("%s %s%s", m.Corpus.Direction(), m.Role, m.Corpus.variant())
 	if m.Role == ChildRole {
 		name += " of " + m.Parent.Corpus.Direction()
@@ -92,6 +94,9 @@ func (m Model) Label() string {
 
 func (m Model) String() string {
 	name := m.Label()
+	if m.Title != "" {
+		return name
+	}
 	if m.Rerun > 0 {
 		name += fmt.Sprintf(", seed +%d", m.Rerun)
 	}
@@ -120,7 +125,7 @@ func (m Model) Needs() []Stage {
 
 // Recipe is how the lab trains m.
 func (lab *Lab) Recipe(m Model) train.Recipe {
-	r := lab.Scale.RecipeFor(m)
+	r := lab.Scale.RecipeFor(m, m.Corpus.size(lab))
 	r.Seed = lab.Seed + m.Rerun
 	if m.Parent != nil {
 		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
@@ -135,7 +140,9 @@ func (lab *Lab) Recipe(m Model) train.Recipe {
 func (m Model) identify(lab *Lab) (identity, error) {
 	recipe := lab.Recipe(m)
 	settings := map[string]any{"model": lab.Scale.Model, "recipe": recipe, "dev_search": devSearch(lab.Scale)}
-	if m.WMT20 {
+	if metric := lab.Metric(m.On(Dev)); metric == score.ChrF() {
+		settings["chrf"] = true
+	} else if metric == score.BLEU(false) {
 		settings["cased"] = true
 	}
 	return identity{Kind: "model", Version: 1, Settings: settings}, recipe.Check()
@@ -147,16 +154,26 @@ func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
 	if err != nil {
 		return transformer.Trained{}, err
 	}
-	return train.LoadModel(path)
+	trained, err := train.LoadModel(path)
+	if err == nil {
+		err = lab.checkOwn(m, trained, path)
+	}
+	return trained, err
 }
 
 // Export puts a model, with its vocabulary, into the folder model among the result files, for heirloom translate.
 // An error ends the cell.
 func (lab *Lab) Export(m Model) {
-	trained, err := lab.Trained(m)
+	lab.exportAs("model", m)
+	lab.Display.Logf("Try it: heirloom translate --model %q", filepath.Join(lab.Display.Dir, "model"))
+}
+
+func (lab *Lab) exportAs(folder string, m Model) {
+	_, err := lab.Trained(m) // refuses a damaged one
 	lab.Check(err)
-	dir := filepath.Join(lab.Display.Dir, "model")
-	lab.Check(os.MkdirAll(dir, 0o755))
-	lab.Check(train.SaveModel(filepath.Join(dir, train.ModelFile), trained))
-	lab.Display.Logf("Try it: heirloom translate --model %q", dir)
+	path, err := lab.Path(m, train.ModelFile)
+	lab.Check(err)
+	data, err := os.ReadFile(path)
+	lab.Check(err)
+	lab.Check(lab.Display.WriteFile(filepath.Join(folder, train.ModelFile), data))
 }

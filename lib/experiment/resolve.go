@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -121,7 +122,10 @@ func (lab *Lab) compute(s Stage) error {
 	waiting := func() { lab.Display.Logf("Waiting for another process, which is working on: %s", s) }
 	err = lab.store.fill(lab.ctx, key, waiting, func(dir string) (Record, error) {
 		record, start := Record{Format: RecordFormat, Name: s.String(), identity: id, Seed: lab.Seed}, time.Now()
-		err := s.compute(lab, dir, &record)
+		err := writeLines(filepath.Join(dir, nameFile), []string{record.Name})
+		if err == nil {
+			err = s.compute(lab, dir, &record)
+		}
 		record.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 		return record, err
 	})

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
-	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -27,6 +26,7 @@ type Scale struct {
 	Model  transformer.Config `json:"model"` // its Vocab is the size to aim for
 	Recipe train.Recipe       `json:"recipe"`
 	Rules  []Rule             `json:"rules"` // applied to Recipe in order
+	Steps  int                `json:"-"`     // unless 0, replaces every recipe's step limit
 	Search search.Options     `json:"search"`
 }
 
@@ -34,6 +34,8 @@ type Scale struct {
 type Rule struct {
 	Role     Role            `json:"role"`
 	WMT20    bool            `json:"wmt20"`
+	ForUse   bool            `json:"for_use"`
+	MinWidth int             `json:"min_width"`
 	MinPairs int             `json:"min_pairs"` // in the model's corpus
 	Set      json.RawMessage `json:"set"`
 }
@@ -57,20 +59,17 @@ func LoadScale(name string) (Scale, error) {
 	return scale, nil
 }
 
-// RecipeFor returns the scale's recipe for a model, before the model's own settings.
-func (s Scale) RecipeFor(m Model) train.Recipe {
-	r, pairs := s.Recipe, m.Corpus.size(s)
+// RecipeFor returns the scale's recipe for a model with so many authentic pairs, before the model's own settings.
+func (s Scale) RecipeFor(m Model, pairs int) train.Recipe {
+	r := s.Recipe
 	for _, rule := range s.Rules {
-		if cmp.Or(rule.Role, m.Role) == m.Role && (m.WMT20 || !rule.WMT20) && pairs >= rule.MinPairs {
+		if cmp.Or(rule.Role, m.Role) == m.Role && (m.WMT20 || !rule.WMT20) && (m.ForUse || !rule.ForUse) &&
+			s.Model.Width >= rule.MinWidth && pairs >= rule.MinPairs {
 			_ = json.Unmarshal(rule.Set, &r) // LoadScale has checked it
 		}
 	}
+	r.MaxSteps = cmp.Or(s.Steps, r.MaxSteps)
 	return r
-}
-
-// Entry describes the text behind a corpus.
-func (s Scale) Entry(c Corpus) (catalog.Entry, error) {
-	return catalog.Lookup(s.source(c), c.Language())
 }
 
 func (s Scale) source(c Corpus) string { return cmp.Or(s.Sources[c.Language()], s.Corpora) }

@@ -18,7 +18,7 @@ import (
 	"reflect"
 )
 
-// A Stage is one stored step of an experiment: a Corpus, Mono, Vocab, Model, Translation or Backtranslation.
+// A Stage is one stored step of an experiment: a Corpus, Mono, Vocab, Model, Translation, Backtranslation or Best.
 type Stage interface {
 	fmt.Stringer
 	Needer

@@ -35,6 +35,16 @@ type Record struct {
 // A store is a folder with one folder for each stage. It holds no absolute path, so it can be copied.
 type store string
 
+func homeStore() store { return store(filepath.Join(Home(), "stages")) }
+
+// In a stage's folder. The name is for listing a stage that has no record yet.
+const lockFile, nameFile = "lock", "name.txt"
+
+// lock is dropped by the system when its process dies, so a kill leaves nothing to clean up.
+func (s store) lock(key string) *flock.Flock {
+	return flock.New(filepath.Join(s.dir(key), lockFile), flock.SetPermissions(0o666))
+}
+
 func (s store) dir(key string) string    { return filepath.Join(string(s), key) }
 func (s store) record(key string) string { return filepath.Join(s.dir(key), "record.json") }
 
@@ -64,8 +74,7 @@ func (s store) fill(ctx context.Context, key string, waiting func(), compute fun
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("%w; set HEIRLOOM_HOME to a folder that can be written", err)
 	}
-	// The system drops this lock when its process dies, so a kill leaves nothing to clean up.
-	lock := flock.New(filepath.Join(dir, "lock"), flock.SetPermissions(0o666))
+	lock := s.lock(key)
 	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
@@ -103,10 +112,12 @@ func writeFile(path string, data []byte) error {
 	return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
 
-func writeLines(path string, lines []string) error {
+func writeLines(path string, lines []string) error { return writeFile(path, joinLines(lines)) }
+
+func joinLines(lines []string) []byte {
 	var text []byte
 	for _, line := range lines {
 		text = append(append(text, line...), '\n')
 	}
-	return writeFile(path, text)
+	return text
 }

@@ -97,7 +97,7 @@ func TestRecipesFollowTheRules(t *testing.T) {
 	}
 	grandchild := parent.AsInWMT20().Transfer(eten).Transfer(eten).Reseeded(2)
 	for m := &grandchild; m != nil; m = m.Parent {
-		if r := lab.Recipe(*m); r.Seed != 3 || r.Optimizer.Name != "adafactor" || !strings.Contains(m.BLEU().Signature(), "case:mixed") {
+		if r := lab.Recipe(*m); r.Seed != 3 || r.Optimizer.Name != "adafactor" || !strings.Contains(lab.Metric(m.On(Dev)).Signature(), "case:mixed") {
 			t.Errorf("%s: got %+v", m, r)
 		}
 	}

@@ -21,10 +21,10 @@ func devSearch(s Scale) search.Options {
 	return s.Search
 }
 
-// compute trains m, and scores each round by BLEU on the dev set.
+// compute trains m, and scores each round on the dev set.
 func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile)}
-	state, err := train.Load(job.Checkpoint)
+	state, err := lab.loadState(m, job.Checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
 		state, err = m.firstState(lab)
 	}
@@ -48,6 +48,7 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 		return err
 	}
 	defer searcher.Close()
+	metric := lab.Metric(m.On(Dev))
 	job.Dev = func(ctx context.Context, weights transformer.Weights) (float64, error) {
 		if err := searcher.SetWeights(weights); err != nil {
 			return 0, err
@@ -56,11 +57,12 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 		if err != nil {
 			return 0, err
 		}
-		return m.BLEU().Corpus(translations, dev.Targets())
+		return metric.Corpus(translations, dev.Targets())
 	}
 
 	bar, plotted := lab.Display.Progress(m.String(), job.MaxSteps), 0
 	defer bar.Close("")
+	bar.Metric = metric.Name()
 	job.OnStep = func(p train.Progress) {
 		if job.Patience > 0 {
 			bar.AtLeast(job.EarliestEnd(p))
@@ -70,11 +72,16 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)
 		}
 	}
-	if state, err = train.Run(lab.ctx, b, state, job); err != nil {
+	job.OnDrop = func(n int) {
+		lab.Display.Logf("%s: %d of %d pairs have more than %d pieces on a side, and are left out", m, n, len(job.Corpus), job.MaxLength)
+	}
+	if state, err = train.Run(lab.ctx, b, state, job); errors.Is(err, train.ErrOtherJob) {
+		return mismatched(job.Checkpoint, "corpus or recipe")
+	} else if err != nil {
 		return err
 	}
 	p := state.Progress
-	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev BLEU %.1f", m, p.Steps, p.Curve[job.KeptRound(p)].Dev))
+	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev %s %.1f", m, p.Steps, metric.Name(), p.Curve[job.KeptRound(p)].Dev))
 
 	r.Backend, r.Training, r.Seed = b.String(), &p, job.Seed
 	r.Hashes = map[string]string{"train": job.Corpus.Hash(), "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
@@ -103,5 +110,28 @@ func (lab *Lab) lastState(m Model) (*train.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return train.Load(path)
+	return lab.loadState(m, path)
+}
+
+// loadState reads a checkpoint in m's folder, and refuses one that is another model's.
+func (lab *Lab) loadState(m Model, path string) (*train.State, error) {
+	state, err := train.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return state, lab.checkOwn(m, state.Trained, path)
+}
+
+func (lab *Lab) checkOwn(m Model, found transformer.Trained, path string) error {
+	vocab, err := lab.Record(m.Vocab)
+	size := lab.Scale.Model
+	if size.Vocab = found.Config.Vocab; err == nil && (found.Config != size || found.Vocab.Hash() != vocab.Hashes["vocab"]) {
+		err = mismatched(path, "vocabulary or size of model")
+	}
+	return err
+}
+
+func mismatched(path, what string) error {
+	return fmt.Errorf("%s is mismatched: it comes from another %s; to train it again, run heirloom runs prune --yes %s",
+		path, what, filepath.Base(filepath.Dir(path)))
 }

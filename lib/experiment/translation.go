@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
@@ -57,6 +58,30 @@ func (lab *Lab) Search(t Translation) search.Options {
 	o := lab.Scale.Search
 	o.Beam, o.Alpha = *cmp.Or(t.Beam, &o.Beam), *cmp.Or(t.Alpha, &o.Alpha)
 	return o
+}
+
+// Metric is the score by which t is judged. It is BLEU, lowercased for the WMT18 paper's models,
+// but chrF for a target language that has no spaces for BLEU to find its words by.
+func (lab *Lab) Metric(t Translation) score.Metric {
+	entry, _ := lab.Entry(t.Corpus) // identify reports the error
+	unspaced := entry.Unspaced[1]
+	if t.Corpus.reversed() {
+		unspaced = entry.Unspaced[0]
+	}
+	if unspaced {
+		return score.ChrF()
+	}
+	return score.BLEU(!t.Model.WMT20 && !t.Model.ForUse)
+}
+
+// Score returns t's Metric.
+func (lab *Lab) Score(t Translation) (float64, error) {
+	text, textErr := lab.Text(t.Corpus, t.Part)
+	lines, err := lab.Lines(t)
+	if err = cmp.Or(textErr, err); err != nil {
+		return 0, err
+	}
+	return lab.Metric(t).Corpus(lines, text.Targets())
 }
 
 func (t Translation) identify(lab *Lab) (identity, error) {

@@ -5,11 +5,9 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/janpfeifer/gonb/gonbui"
 )
 
@@ -101,14 +99,11 @@ func (d Display) save(item Item) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", name, err)
 	}
-	if err := os.MkdirAll(d.Dir, 0o755); err != nil {
-		return nil, fmt.Errorf("creating the folder for results: %w", err)
-	}
 	paths := make([]string, len(files))
 	for i, f := range files {
 		paths[i] = filepath.Join(d.Dir, name+f.ext)
-		if err := maybe.WriteFile(paths[i], f.data, 0o644); err != nil {
-			return nil, fmt.Errorf("writing %s: %w", paths[i], err)
+		if err := d.WriteFile(name+f.ext, f.data); err != nil {
+			return nil, err
 		}
 	}
 	return paths, nil

@@ -22,6 +22,9 @@ const (
 
 // A Progress shows how far one piece of work has come. It is safe for concurrent use.
 type Progress struct {
+	// Metric names the dev score. Set it before the first Point.
+	Metric string
+
 	label   string
 	total   int
 	atLeast bool // total is a lower bound, not an upper one
@@ -46,7 +49,7 @@ type reading struct {
 // Progress starts showing work of at most total steps; 0 means that no bound is known.
 // The caller must close it.
 func (d Display) Progress(label string, total int) *Progress {
-	p := &Progress{label: printable(label), total: total, console: d.console(), every: pipeEvery, shown: time.Now()}
+	p := &Progress{Metric: "BLEU", label: printable(label), total: total, console: d.console(), every: pipeEvery, shown: time.Now()}
 	switch {
 	case gonbui.IsNotebook:
 		p.every, p.blockID = notebookEvery, gonbui.UniqueId()
@@ -77,7 +80,7 @@ func (p *Progress) AtLeast(total int) {
 	p.total, p.atLeast = total, true
 }
 
-// Point reports a dev BLEU of y at step x. The latest stands beside the bar, and a notebook
+// Point reports a dev score of y at step x. The latest stands beside the bar, and a notebook
 // plots them all. Values that are not finite are ignored.
 func (p *Progress) Point(x, y float64) {
 	if plotter.CheckFloats(x, y) != nil {
@@ -146,7 +149,7 @@ func (p *Progress) status() string {
 		}
 	}
 	if n := len(p.curve.Y); n > 0 {
-		status += fmt.Sprintf(", dev BLEU %.1f", p.curve.Y[n-1])
+		status += fmt.Sprintf(", dev %s %.1f", p.Metric, p.curve.Y[n-1])
 	}
 	return status
 }
@@ -174,9 +177,9 @@ func (p *Progress) html() string {
 		value = fmt.Sprintf(` value="%d" max="%d"`, p.last.done, p.total)
 	}
 	if p.curveHTML == "" && len(p.curve.X) > 1 {
-		figure := Figure{Plots: []Plot{Curves{XLabel: "Step", YLabel: "Dev BLEU", Series: []Series{p.curve}}}}
+		figure := Figure{Plots: []Plot{Curves{XLabel: "Step", YLabel: "Dev " + p.Metric, Series: []Series{p.curve}}}}
 		if png, err := figure.png(figureHeight*2/3, notebookDPI*3/4); err == nil {
-			p.curveHTML = `<img alt="Dev BLEU so far" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png) + `">`
+			p.curveHTML = `<img alt="Dev score so far" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png) + `">`
 		}
 	}
 	return fmt.Sprintf("<p>%s <progress%s></progress> %s</p>%s", html.EscapeString(p.label), value, p.status(), p.curveHTML)

@@ -15,6 +15,7 @@ type ScoreTable struct {
 	Title   string
 	Caption string // should say what p and ‡ compare
 	Cells   []ScoreCell
+	ByChrF  bool // the intervals, p and ‡ are chrF's, and not BLEU's
 }
 
 // A ScoreCell is one system's result. NaN stands for a number that is absent.
@@ -80,8 +81,14 @@ func (s ScoreTable) table() Table {
 		Caption: s.Caption,
 		Header:  []string{"", "", "Paper", "Our BLEU", "Interval", "chrF", "p"},
 	}
+	if s.ByChrF {
+		t.Header[3], t.Header[5] = "Our chrF", "BLEU"
+	}
 	cells := s.ordered()
 	for i, c := range cells {
+		if s.ByChrF {
+			c.BLEU, c.ChrF = c.ChrF, c.BLEU
+		}
 		label := c.Row
 		if i > 0 && cells[i-1].Row == c.Row {
 			label = ""

@@ -16,7 +16,7 @@ import (
 func credit(lab *experiment.Lab, corpora ...experiment.Corpus) string {
 	var titles []string
 	for _, c := range corpora {
-		entry, _ := lab.Scale.Entry(c) // the corpus could not have been resolved with an error here
+		entry, _ := lab.Entry(c) // the corpus could not have been resolved with an error here
 		titles = appendNew(titles, entry.Title)
 	}
 	return fmt.Sprintf("Scale %s. Text: %s.", lab.Scale.Name, strings.Join(titles, "; "))

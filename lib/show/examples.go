@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
@@ -115,11 +116,16 @@ func Attention(name string, m experiment.Model) experiment.View {
 	}}
 }
 
-// short returns the indices of the first n lines that can be read at a glance.
+// short returns the indices of the first n lines that can be read at a glance: 6 to 12 words, or about as many letters.
 func short(lines []string, n int) []int {
 	var indices []int
+	unspaced := corpus.Unspaced(lines)
 	for i, line := range lines {
-		if words := corpus.CountWords(line); words >= 6 && words <= 12 && len(indices) < n {
+		words := corpus.CountWords(line)
+		if unspaced {
+			words = utf8.RuneCountInString(line) / 4
+		}
+		if words >= 6 && words <= 12 && len(indices) < n {
 			indices = append(indices, i)
 		}
 	}

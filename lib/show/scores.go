@@ -26,7 +26,8 @@ func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
 			if err != nil {
 				return nil, err
 			}
-			for _, c := range cells {
+			for i, c := range cells {
+				table.ByChrF = lab.Metric(row.Systems[i].Of) == score.ChrF()
 				if paper.SystemsInRows {
 					c.Row, c.Column = c.Column, c.Row
 				}
@@ -60,6 +61,9 @@ func (r Row) cells(lab *experiment.Lab) ([]report.ScoreCell, error) {
 		if err == nil {
 			cell.ChrF, err = score.ChrF().Corpus(lines, text.Targets())
 		}
+		if err == nil && lab.Metric(s.Of) == score.ChrF() {
+			cell.BLEU, err = score.BLEU(false).Corpus(lines, text.Targets())
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +81,7 @@ func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, e
 		for _, s := range row.Systems {
 			beams = appendNew(beams, fmt.Sprint(lab.Search(s.Of).Beam))
 			for m := &s.Of.Model; m != nil; m = m.Parent {
-				entry, err := lab.Scale.Entry(m.Corpus)
+				entry, err := lab.Entry(m.Corpus)
 				if err != nil {
 					return "", err
 				}
@@ -98,10 +102,13 @@ func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, e
 		"‡: better than %s at p < %g, by %d paired resamples, which also give the 95%% interval. ",
 		lab.Scale.Name, lab.Seed, strings.Join(beams, ", "), strings.Join(texts, "; "), rows[0].First().Of.Part,
 		strings.Join(sizes, "; "), against, level, score.Resamples)
+	if lab.Metric(rows[0].First().Of) == score.ChrF() {
+		caption += "The target language has no spaces, so BLEU means little, and the interval and p are those of chrF. "
+	}
 	if paper.Source != "" {
 		caption += "Paper: " + paper.Source + ", with far more data; only the direction of an effect is comparable. "
 	}
-	return caption + "BLEU: " + rows[0].First().Of.Model.BLEU().Signature(), nil
+	return caption + lab.Metric(rows[0].First().Of).Signature(), nil
 }
 
 // size counts the pairs that the row's first system was trained on, and those that it was scored on.

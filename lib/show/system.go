@@ -52,7 +52,7 @@ func (s System) load(lab *experiment.Lab) (corpus.Corpus, []string, error) {
 	if s.domain == "" {
 		return text, lines, nil
 	}
-	entry, err := lab.Scale.Entry(s.Of.Corpus)
+	entry, err := lab.Entry(s.Of.Corpus)
 	at := slices.IndexFunc(entry.Domains, func(d catalog.Domain) bool { return d.Name == s.domain })
 	if at < 0 || s.Of.Part != experiment.Test {
 		return nil, nil, fmt.Errorf("the %s %s set has no domain called %q", s.Of.Corpus.Direction(), s.Of.Part, s.domain)
@@ -61,13 +61,13 @@ func (s System) load(lab *experiment.Lab) (corpus.Corpus, []string, error) {
 	return text[d.From:d.To], lines[d.From:d.To], err
 }
 
-// measure is the system's BLEU, as its model's paper computes it.
+// measure is the system's score: see Lab.Metric.
 func (s System) measure(lab *experiment.Lab) (score.Sampled, error) {
 	text, lines, err := s.load(lab)
 	if err != nil {
 		return score.Sampled{}, err
 	}
-	scores, err := s.Of.Model.BLEU().Resample(text.Targets(), lines)
+	scores, err := lab.Metric(s.Of).Resample(text.Targets(), lines)
 	if err != nil {
 		return score.Sampled{}, err
 	}

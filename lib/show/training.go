@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -13,7 +14,7 @@ import (
 // Curves plots each model's BLEU on its own dev set against the training step.
 func Curves(name, title string, models ...experiment.Model) experiment.View {
 	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
-		plot := report.Curves{XLabel: "Training step", YLabel: "Dev BLEU (greedy)"}
+		plot := report.Curves{XLabel: "Training step", YLabel: "Dev " + metrics(lab, models) + " (greedy)"}
 		for _, m := range models {
 			record, err := lab.Record(m)
 			if err != nil {
@@ -35,6 +36,15 @@ func Curves(name, title string, models ...experiment.Model) experiment.View {
 	}}
 }
 
+// metrics names the scores by which the models were trained.
+func metrics(lab *experiment.Lab, models []experiment.Model) string {
+	var names []string
+	for _, m := range models {
+		names = appendNew(names, lab.Metric(m.On(experiment.Dev)).Name())
+	}
+	return strings.Join(names, " or ")
+}
+
 func swapLabel(m experiment.Model) string {
 	switch {
 	case m.Role == experiment.MixRole:
@@ -49,8 +59,8 @@ func swapLabel(m experiment.Model) string {
 func Training(name string, models ...experiment.Model) experiment.View {
 	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{
-			Name: name, Title: "Training", Header: []string{"Model", "Pairs", "Dropout", "Peak rate", "Steps", "Kept at", "Dev BLEU", "Ended by"},
-			Caption: fmt.Sprintf("Scale %s, seed %d. Greedy BLEU of the kept average, on the model's own dev set.", lab.Scale.Name, lab.Seed),
+			Name: name, Title: "Training", Header: []string{"Model", "Pairs", "Dropout", "Peak rate", "Steps", "Kept at", "Dev " + metrics(lab, models), "Ended by"},
+			Caption: fmt.Sprintf("Scale %s, seed %d. The greedy score of the kept average, on the model's own dev set.", lab.Scale.Name, lab.Seed),
 		}
 		for _, m := range models {
 			record, err := lab.Record(m)

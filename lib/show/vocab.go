@@ -14,9 +14,12 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// languages lists the child's language, the parent's and English.
-func languages(v experiment.Vocab) []string {
-	return appendNew(appendNew([]string{v.Child.Language()}, v.Parent.Language()), "en")
+// languages lists the child's language, the parent's, and then the other side, which is mostly English.
+func languages(v experiment.Vocab) (all []string) {
+	for _, language := range []string{v.Child.Language(), v.Parent.Language(), v.Child.Source, v.Child.Target, v.Parent.Source, v.Parent.Target} {
+		all = appendNew(all, language)
+	}
+	return all
 }
 
 // textIn returns a vocabulary, and one part of its text in a language. English is the child's.
@@ -25,7 +28,7 @@ func textIn(lab *experiment.Lab, v experiment.Vocab, language string, part exper
 		return nil, nil, fmt.Errorf("the %s has no text in %q", v, language)
 	}
 	c := v.Child
-	if language != "en" && language != c.Language() {
+	if language != c.Source && language != c.Target {
 		c = v.Parent
 	}
 	vocab, err := lab.Wordpieces(v)

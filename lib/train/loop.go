@@ -28,10 +28,15 @@ type Job struct {
 	SaveEvery  time.Duration
 	// OnStep, if set, is called after every update.
 	OnStep func(Progress)
+	// OnDrop, if set, is told how many pairs are longer than MaxLength, if any are.
+	OnDrop func(pairs int)
 }
 
 // ErrDiverged means that the loss or the weights stopped being finite.
 var ErrDiverged = errors.New("training diverged")
+
+// ErrOtherJob means that a checkpoint cannot be resumed by this job.
+var ErrOtherJob = errors.New("the checkpoint comes from another corpus or recipe: resume it with its own, or transfer it")
 
 // Run trains from state, which is new, transferred or a checkpoint of this job, until the dev score stops rising.
 // However often it is interrupted and resumed, the result is that of an unbroken run.
@@ -43,6 +48,9 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	pairs := Encode(job.Corpus, state.Vocab, job.MaxLength)
 	if len(pairs) == 0 {
 		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d pieces", len(job.Corpus), job.MaxLength)
+	}
+	if dropped := len(job.Corpus) - len(pairs); dropped > 0 && job.OnDrop != nil {
+		job.OnDrop(dropped)
 	}
 	var err error
 	failure := backend.Try(func() {
@@ -177,7 +185,7 @@ func (l *loop) admit() error {
 	}
 	id := fmt.Sprintf("%x", sha256.Sum256(append(recipe, l.Corpus.Hash()...)))
 	if l.Progress.Job != "" && l.Progress.Job != id {
-		return errors.New("the checkpoint comes from another corpus or recipe: resume it with its own, or transfer it")
+		return ErrOtherJob
 	}
 	l.Progress.Job = id
 	return nil

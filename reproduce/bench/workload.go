@@ -44,7 +44,7 @@ func NewWorkload(ctx context.Context, model string, display report.Display) (*Wo
 		return nil, err
 	}
 	lab := experiment.NewLab(ctx, scale, 1, display)
-	w := &Workload{Config: scale.Model, Recipe: scale.RecipeFor(experiment.Model{Role: experiment.ParentRole}), Search: search.Paper()}
+	w := &Workload{Config: scale.Model, Recipe: scale.RecipeFor(experiment.Model{Role: experiment.ParentRole}, 0), Search: search.Paper()}
 	w.Search.Extra = 0
 	var sentences int
 	switch model {

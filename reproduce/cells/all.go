@@ -10,6 +10,7 @@ import (
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transfer"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transformer"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/yourlanguage"
 )
 
 // All returns every notebook, in order.
@@ -22,5 +23,6 @@ func All() []Notebook {
 		{Name: "04-downscaled-child", Declared: downscaledchild.Declared(), Cells: downscaledchild.Cells()},
 		{Name: "05-backtranslation", Declared: backtranslation.Declared(), Cells: backtranslation.Cells()},
 		{Name: "06-inuktitut", Declared: inuktitut.Declared(), Cells: inuktitut.Cells()},
+		{Name: "09-your-language", Declared: yourlanguage.Declared(), Cells: yourlanguage.Cells()},
 	}
 }

@@ -177,7 +177,7 @@ func TestMistakesGetOneClearError(t *testing.T) {
 	for want, args := range map[string][]string{
 		"00-quickstart":        {"reproduce", "99"},
 		"laptop or smoke":      {"reproduce", "--scale", "huge"},
-		"another --out":        {"reproduce", "--scale", "smoke", "--out", one},
+		"another folder":       {"reproduce", "--scale", "smoke", "--out", one},
 		"reproduce --help":     {"reproduce", "--seed", "-1"},
 		"no model was named":   {"translate"},
 		"holds no model":       {"translate", "--model", t.TempDir()},

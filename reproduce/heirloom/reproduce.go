@@ -38,8 +38,8 @@ func reproduceCommand() *cobra.Command {
 		if *dryRun {
 			return showPlan(lab, notebooks)
 		}
-		if err := os.MkdirAll(*out, 0o755); err != nil { // now, and not after the training
-			return fmt.Errorf("%w; choose another --out", err)
+		if err := lab.Display.CanWrite(); err != nil { // now, and not after the training
+			return err
 		}
 		return reproduce(lab, notebooks)
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/unicode/norm"
 )
 
 func translateCommand() *cobra.Command {
@@ -95,7 +94,7 @@ func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[s
 				return
 			}
 			select {
-			case read <- strings.Join(corpus.Words(norm.NFC.String(line)), " "): // models learn composed accents and single spaces
+			case read <- corpus.Clean(line):
 			case <-ctx.Done():
 				return
 			}

@@ -1,0 +1,271 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/heirloom-mt/heirloom/lib/catalog"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+)
+
+// TestMain lets a test start this binary as the command, to send it signals.
+func TestMain(m *testing.M) {
+	if os.Getenv("HEIRLOOM_TEST_MAIN") != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func toy(t *testing.T, language string) catalog.Splits {
+	return must(catalog.Catalog{}.Load(t.Context(), catalog.Toy, language))
+}
+
+func pairFiles(t *testing.T, c corpus.Corpus) string {
+	return file(t, lines(c.Sources())) + "," + file(t, lines(c.Targets()))
+}
+
+func tsv(c corpus.Corpus) (text string) {
+	for _, p := range c {
+		text += p.Source + "\t" + p.Target + "\n"
+	}
+	return text
+}
+
+func read(path ...string) string { return string(must(os.ReadFile(filepath.Join(path...)))) }
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// scores returns a column of a score table, by system.
+func scores(dir, name string, column int) map[string]float64 {
+	found := map[string]float64{}
+	for _, row := range must(csv.NewReader(strings.NewReader(read(dir, name+".csv"))).ReadAll())[1:] {
+		found[row[1]], _ = strconv.ParseFloat(row[column], 64)
+	}
+	return found
+}
+
+func TestTheREADMEsExample(t *testing.T) {
+	example := regexp.MustCompile(`(?s)## Your own language.*?\n\n((?:    [^\n]*\n)+)`).FindStringSubmatch(read("../../README.md"))[1]
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	t.Setenv("HEIRLOOM_SCALE", "smoke")
+	t.Chdir(t.TempDir())
+	fi, et := toy(t, "fi"), toy(t, "et")
+	child := et.Train[:200]
+	for name, text := range map[string][]string{"big.fi": slices.Concat(fi.Train.Sources(), child.Sources()[:100]),
+		"big.en": slices.Concat(fi.Train.Targets(), child.Targets()[:100]), "mine.et": child.Sources(), "mine.en": child.Targets(),
+		"news.en": slices.Concat(et.MonoEnglish, child.Targets()), "new.et": et.Test.Sources()} {
+		write(t, name, lines(text))
+	}
+	var printed []string
+	for line := range strings.Lines(strings.ReplaceAll(example, "\\\n", "")) {
+		command, _, _ := strings.Cut(line, "#")
+		printed = append(printed, succeed(t, "", strings.Fields(command)[1:]...))
+	}
+	if len(printed) != 3 || strings.Count(printed[2], "\n") != len(et.Test) {
+		t.Fatalf("it printed %q", printed)
+	}
+
+	bleu, dev := scores("mine", "transfer", 3), scores("mine", "transfer-dev", 3)
+	if len(bleu) != 5 || bleu["Transfer"] < max(90, bleu["Baseline"]) {
+		t.Errorf("got %v", bleu)
+	}
+	kept := slices.MaxFunc([]string{"Transfer", "Synthetic + auth", "Authentic only"}, func(a, b string) int { return int(1e4 * (dev[a] - dev[b])) })
+	var got []systemScore
+	translation := succeed(t, "", "translate", "--model", "mine/model", "--beam", "4", "mine/translations/source.txt")
+	if err := json.Unmarshal([]byte(succeed(t, "", "score", "--json", "mine/translations/reference.txt", file(t, translation))), &got); err != nil || math.Abs(got[0].BLEU-bleu[kept]) > 0.01 {
+		t.Errorf("the model scores %v, but %s is the best on dev: %v", got, kept, bleu)
+	}
+	if !regexp.MustCompile(`monolingual +│ +760 │.*│ +40 │`).MatchString(printed[1]) {
+		t.Errorf("the 40 held-out sentences were not reported as removed:\n%s", printed[1])
+	}
+	test := corpus.SetOf(must(corpus.ReadParallel("mine/translations/source.txt", "mine/translations/reference.txt")))
+	texts := slices.Concat(must(filepath.Glob(experiment.Home()+"/stages/*/train.*")), must(filepath.Glob(experiment.Home()+"/stages/*/mono.txt")))
+	for _, path := range texts {
+		if slices.ContainsFunc(must(corpus.ReadLines(path)), test.Has) {
+			t.Errorf("%s holds a test sentence", path)
+		}
+	}
+	if len(texts) != 11 {
+		t.Errorf("looked in %v", texts)
+	}
+}
+
+func TestTransferAndTheStore(t *testing.T) {
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	et, out := toy(t, "et"), t.TempDir()
+	child := file(t, tsv(et.Train))
+	args := []string{"transfer", "--scale", "smoke", "--steps", "30", "--vocab", "150", "--parent", pairFiles(t, toy(t, "fi").Train),
+		"--child", child, "--test", pairFiles(t, slices.Concat(et.Test, et.Train[:7])), "--out", out}
+	first, log, _ := heirloom(t, "", args...)
+	if estimate, training := strings.Index(log, "Time estimate"), strings.Index(log, "30 steps"); estimate < 0 || training < estimate ||
+		!regexp.MustCompile(`child +│ +354 │ +39 │ +67 │ +7 │`).MatchString(first) {
+		t.Fatalf("it printed\n%s\nand logged\n%s", first, log)
+	}
+	model := read(out, "model", "model.npz")
+	key := func(name string) string {
+		runs := must(experiment.Runs())
+		return runs[slices.IndexFunc(runs, func(r experiment.Run) bool { return r.Name == name })].Key
+	}
+	fails := func(want string, args ...string) {
+		t.Helper()
+		if _, log, status := heirloom(t, "", args...); status != 1 || !strings.Contains(log, want) {
+			t.Errorf("status %d, want 1 and %q:\n%s", status, want, log)
+		}
+	}
+
+	t.Run("the same text, saved otherwise, is loaded", func(t *testing.T) {
+		write(t, child, "\ufeffet\ten\r\n"+strings.ReplaceAll(tsv(et.Train), "\n", " \r\n"))
+		if _, log, status := heirloom(t, "", args...); status != 0 || !strings.Contains(log, "Reusing the stored parent") || strings.Contains(log, "steps") {
+			t.Errorf("status %d:\n%s", status, log)
+		}
+	})
+	t.Run("a user's file is not overwritten", func(t *testing.T) {
+		other := t.TempDir()
+		write(t, filepath.Join(other, "transfer.md"), "my notes")
+		if fails("transfer.md was not written by Heirloom", append(args, "--out", other, "--seed", "2")...); len(must(os.ReadDir(other))) != 1 {
+			t.Error("it went on")
+		}
+	})
+	t.Run("a bad checkpoint is named, and pruning mends it", func(t *testing.T) {
+		stages, parent := filepath.Join(experiment.Home(), "stages"), key("parent")
+		pruned := key("transfer")
+		before := len(must(experiment.Runs()))
+		if succeed(t, "", "runs", "prune", pruned); len(must(experiment.Runs())) != before {
+			t.Error("it pruned without --yes")
+		}
+		if listed := succeed(t, "", "runs", "prune", "--yes", pruned); !strings.Contains(listed, "4 stages") || strings.Contains(succeed(t, "", "runs"), pruned) {
+			t.Errorf("the child, its two translations and the choice should go:\n%s", listed)
+		}
+		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), read(stages, key("baseline"), "checkpoint.npz")[:999])
+		fails("checkpoint.npz is damaged", args...)
+		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), read(stages, parent, "checkpoint.npz"))
+		fails("checkpoint.npz is mismatched", args...)
+		succeed(t, "", "runs", "prune", "--unfinished", "--yes")
+		if succeed(t, "", args...); read(out, "model", "model.npz") != model {
+			t.Error("the model differs")
+		}
+	})
+	t.Run("a changed file is trained on", func(t *testing.T) {
+		changed := slices.Clone(et.Train)
+		changed[99].Source += " veel"
+		write(t, child, tsv(changed))
+		if succeed(t, "", args...); read(out, "model", "model.npz") == model {
+			t.Error("the old model was served")
+		}
+	})
+}
+
+func TestEveryInterruptionResumesToTheUnbrokenResult(t *testing.T) {
+	unbroken, broken := t.TempDir(), t.TempDir()
+	args := []string{"transfer", "--scale", "smoke", "--steps", "100", "--parent", pairFiles(t, toy(t, "fi").Train), "--child", pairFiles(t, toy(t, "et").Train), "--out"}
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	succeed(t, "", append(args, unbroken)...)
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	t.Setenv("HEIRLOOM_TEST_MAIN", "1")
+	args = append(args, broken)
+
+	// A limit on the size of files stands in for a full disk: the text fits, and a checkpoint does not.
+	full, err := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 300; exec "$0" "$@"`, os.Args[0]}, args...)...).CombinedOutput()
+	if exit, _ := errors.AsType[*exec.ExitError](err); exit == nil || exit.ExitCode() != 1 || !bytes.Contains(full, []byte("saving ")) {
+		t.Errorf("with no room: %v\n%s", err, full)
+	}
+	for i, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGINT, syscall.SIGKILL} {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
+		log := bufio.NewReader(must(cmd.StderrPipe()))
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = log.ReadString('\n') // by its first line it handles signals
+		time.Sleep(time.Duration(300+200*i) * time.Millisecond)
+		_ = cmd.Process.Signal(signal) // it may have finished
+		if _ = cmd.Wait(); signal != syscall.SIGKILL && cmd.ProcessState.ExitCode() != 130 && !cmd.ProcessState.Success() {
+			t.Errorf("%v: %v", signal, cmd.ProcessState)
+		}
+	}
+	succeed(t, "", args...)
+	if got, want := read(broken, ".heirloom-files"), read(unbroken, ".heirloom-files"); got != want || !strings.Contains(got, "model/model.npz") {
+		t.Errorf("the files' hashes are\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestALanguageWithoutSpacesIsJudgedByChrF(t *testing.T) {
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	out := t.TempDir()
+	child := file(t, strings.ReplaceAll(tsv(toy(t, "km").Train.Reverse()), "\u200b", ""))
+	printed := succeed(t, "", "transfer", "--scale", "smoke", "--steps", "100", "--parent", pairFiles(t, toy(t, "cs").Train.Reverse()), "--child", child, "--out", out)
+	chrF, low, high := scores(out, "transfer", 4)["Transfer"], scores(out, "transfer", 5)["Transfer"], scores(out, "transfer", 6)["Transfer"]
+	if !strings.Contains(printed, "Our chrF") || chrF < 5 || chrF < low || chrF > high || !regexp.MustCompile(`child +│ +320 │`).MatchString(printed) {
+		t.Errorf("got\n%s", printed)
+	}
+}
+
+func TestBadTextIsRefusedBeforeAnyWork(t *testing.T) {
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	et := toy(t, "et").Train
+	good, shifted := pairFiles(t, et), pairFiles(t, corpus.Zip(et.Sources()[1:], et.Targets()))
+	for want, extra := range map[string][]string{
+		"is misaligned: from about line 1": {"--child", shifted},
+		"lies 1 further down":              {"--test", shifted, "--child", pairFiles(t, toy(t, "cs").Train)},
+		"give at least 100":                {"--child", pairFiles(t, et[:30])},
+		"leaves none to train on":          {"--test", good},
+		"has 400 lines but":                {"--dev", file(t, lines(et.Sources())) + "," + file(t, "a\n")},
+		"line 2: not valid UTF-8":          {"--mono", file(t, "a\n\xff\n")},
+		"choose tiny, base or big":         {"--size", "huge"},
+		"--steps must be":                  {"--steps", "0"},
+		"--vocab is 5":                     {"--vocab", "5"},
+		"usage: heirloom transfer":         {"--out", ""},
+	} {
+		stdout, log, status := heirloom(t, "", append([]string{"transfer", "--scale", "smoke", "--parent", good, "--child", good, "--out", t.TempDir()}, extra...)...)
+		if status != 1 || stdout != "" || !strings.Contains(log, want) || strings.Count(log, "\n") != 1 || len(must(experiment.Runs())) > 0 {
+			t.Errorf("status %d, want 1 and one line with %q:\n%s%s", status, want, stdout, log)
+		}
+	}
+}
+
+func TestCheck(t *testing.T) {
+	et := toy(t, "et")
+	text := slices.Concat(et.Train, et.Train[:2], et.Test[:3], corpus.Corpus{{Source: "", Target: "lost"}, {Source: "Copy", Target: "copy"}})
+	got := succeed(t, "", "check", pairFiles(t, text), "--test", file(t, tsv(et.Test)))
+	for _, want := range []string{`Pairs +│ 407`, `Empty on either side +│ 1 +│ line 406`, `Duplicates +│ 2 +│ line 401, 402`,
+		`Untranslated +│ 1 +│ line 407`, `Latin 100%`, `the lengths match`, `the test set +│ 3 +│ line 403, 404, 405`} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+	if _, log, status := heirloom(t, "", "check", pairFiles(t, corpus.Zip(et.Train.Sources()[2:], et.Train.Targets()))); status != 1 || !strings.Contains(log, "2 further down") {
+		t.Errorf("status %d: %s", status, log)
+	}
+}
+
+func TestReproduceFinishesTheOtherNotebooksWithoutWMTsText(t *testing.T) {
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	t.Setenv("HEIRLOOM_DATA", t.TempDir())
+	write(t, filepath.Join(os.Getenv("HEIRLOOM_DATA"), "newsdev2020.en-iu.iu"), "not the text") // refused before any download
+	scale, out := must(experiment.LoadScale("smoke")), t.TempDir()
+	scale.Sources = map[string]string{"iu": catalog.WMT}
+	err := reproduce(experiment.NewLab(t.Context(), scale, 1, report.Display{Dir: out}), must(findNotebooks([]string{"6", "1"})))
+	if err == nil || !strings.Contains(err.Error(), "06-inuktitut") || !strings.Contains(err.Error(), "newsdev2020") || read(out, "wmt18-table1.csv") == "" {
+		t.Errorf("got %v", err)
+	}
+}
