@@ -107,6 +107,7 @@ func TestTSVQuotesAndHeaders(t *testing.T) {
 		"\"Tere!\"\t\"Hello!\"\nKolm\tThree":                 {{`"Tere!"`, `"Hello!"`}, {"Kolm", "Three"}}, // a writer's
 		"\"Tere, ütles ta.\tHello\nJah\"\tYes":               {{`"Tere, ütles ta.`, "Hello"}, {`Jah"`, "Yes"}},
 		"Räägi inglise keelt\tSpeak English\nKolm\tThree":    {{"Räägi inglise keelt", "Speak English"}, {"Kolm", "Three"}},
+		"My corpus\t\n\t\net\ten\nKolm\tThree":               {{"Kolm", "Three"}},
 		"Kolm\tThree\nsource\ttarget":                        {{"Kolm", "Three"}, {"source", "target"}},
 		"Jah\tYes\nEi\tNo":                                   {{"Jah", "Yes"}, {"Ei", "No"}},
 	} {

@@ -39,11 +39,14 @@ func (in *Input) parseTSV(lines []string) error {
 			}
 		}
 	}
-	numbers := in.Lines
+	numbers, first := in.Lines, true
 	in.Lines = nil
 	for i, number := range numbers {
-		if in.add(number, cells[2*i], cells[2*i+1]); i == 0 && isHeader(in.Pairs[0]) {
-			in.Pairs, in.Lines, in.Header = nil, nil, true
+		in.add(number, cells[2*i], cells[2*i+1])
+		if p := in.Pairs[len(in.Pairs)-1]; first && !p.isEmpty() { // a title in one column may stand above a header
+			if first = false; isHeader(p) {
+				in.Pairs, in.Lines, in.Header = nil, nil, true
+			}
 		}
 	}
 	return nil

@@ -65,8 +65,11 @@ func product(a, b *Node, axis int) *Node {
 	return Slice(Reshape(halves, a.Shape().Dim(0), -1), AxisRange(0, rows))
 }
 
-// isSmall tells whether the Go backend would use that kernel.
-func isSmall(a, b *Node) bool { return a.Shape().Dim(0)*b.Shape().Size() < 4<<20 }
+// isSmall tells whether the Go backend would use that kernel. XLA gets the plain product: it has no such kernel,
+// and on a CPU it can miscompile the batched one.
+func isSmall(a, b *Node) bool {
+	return a.Graph().Backend().Name() == "Go Backend" && a.Shape().Dim(0)*b.Shape().Size() < 4<<20
+}
 
 // sumOfOuterProducts is aᵀ·b. Transposing is slow, so it transposes whichever of the two is narrower.
 func sumOfOuterProducts(a, b *Node) *Node {
