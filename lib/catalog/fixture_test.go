@@ -133,7 +133,7 @@ func wantSplits() Splits {
 		{Source: "Sulge LibreOffice", Target: "Close LibreOffice"},
 		{Source: "üks leht", Target: "one page"},
 		{Source: "Prindi", Target: "Print"},
-	}, 0)
+	}, 0, false)
 }
 
 func (f *fixture) load() (Splits, error) { return f.loadLibreOffice(f.t.Context(), f.spec, "et") }

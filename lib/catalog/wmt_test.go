@@ -84,7 +84,7 @@ func newWMTFixture(t *testing.T, hansard int, texts ...[]string) *wmtFixture {
 
 func toyWMT(t *testing.T) *wmtFixture {
 	s := toySplits("iu")
-	dev, news := slices.Concat(s.Test[:5], s.Train), append(s.MonoEnglish[:50], strings.ToUpper(s.Test[9].Target))
+	dev, news := slices.Concat(s.Test[:5], s.Train), slices.Concat(s.MonoEnglish[:50], []string{strings.ToUpper(s.Test[9].Target)})
 	return newWMTFixture(t, 305, dev.Sources(), dev.Targets(), s.Test.Sources(), s.Test.Targets(), news)
 }
 

@@ -1,7 +1,7 @@
 package experiment
 
 import (
-	"fmt"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +85,7 @@ func (b Best) Needs() []Stage {
 
 func (b Best) identify(*Lab) (identity, error) {
 	if len(b.Among) == 0 {
-		return identity{}, fmt.Errorf("there is no model to choose")
+		return identity{}, errors.New("there is no model to choose")
 	}
 	return identity{Kind: "best", Version: 1}, nil
 }
@@ -111,9 +111,9 @@ func (lab *Lab) Chosen(b Best) (Model, error) {
 	return b.Among[record.Counts["chosen"]], nil
 }
 
-// Deliver writes what a user takes away among the result files: the best child as model, the baseline as baseline,
-// and the test set with each model's translation of it in translations. An error ends the cell.
-func (lab *Lab) Deliver(m Method) {
+// Deliver writes what a user takes away into a folder among the result files: the best child as model, the baseline
+// as baseline, and the test set with each model's translation of it in translations. An error ends the cell.
+func (lab *Lab) Deliver(folder string, m Method) {
 	child := m.Baseline.Corpus
 	test, err := lab.Text(child, Test)
 	lab.Check(err)
@@ -123,12 +123,12 @@ func (lab *Lab) Deliver(m Method) {
 		lab.Check(err)
 	}
 	for name, lines := range files {
-		lab.Check(lab.Display.WriteFile(filepath.Join("translations", name+".txt"), joinLines(lines)))
+		lab.Check(lab.Display.WriteFile(filepath.Join(folder, "translations", name+".txt"), joinLines(lines)))
 	}
 	best, err := lab.Chosen(m.Best())
 	lab.Check(err)
-	lab.exportAs("baseline", m.Baseline)
-	lab.Export(best)
+	lab.copyModel(filepath.Join(folder, "baseline"), m.Baseline)
+	lab.exportAs(filepath.Join(folder, "model"), best)
 }
 
 // Deliverables lists the files that Deliver writes.

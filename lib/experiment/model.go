@@ -163,12 +163,14 @@ func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
 
 // Export puts a model, with its vocabulary, into the folder model among the result files, for heirloom translate.
 // An error ends the cell.
-func (lab *Lab) Export(m Model) {
-	lab.exportAs("model", m)
-	lab.Display.Logf("Try it: heirloom translate --model %q", filepath.Join(lab.Display.Dir, "model"))
-}
+func (lab *Lab) Export(m Model) { lab.exportAs("model", m) }
 
 func (lab *Lab) exportAs(folder string, m Model) {
+	lab.copyModel(folder, m)
+	lab.Display.Logf("Try it: heirloom translate --model %q", filepath.Join(lab.Display.Dir, folder))
+}
+
+func (lab *Lab) copyModel(folder string, m Model) {
 	_, err := lab.Trained(m) // refuses a damaged one
 	lab.Check(err)
 	path, err := lab.Path(m, train.ModelFile)

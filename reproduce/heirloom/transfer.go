@@ -87,7 +87,7 @@ func transfer(lab *experiment.Lab, method experiment.Method) {
 	lab.Show(show.Splits(method))
 
 	lab.Check(lab.Resolve(method))
-	lab.Deliver(method)
+	lab.Deliver("", method)
 	if len(method.Children) > 1 {
 		lab.Show(show.Filtered("transfer-filters", method.Children[1].Corpus.Mix.Synthetic))
 	}

@@ -58,7 +58,7 @@ func cell20(lab *experiment.Lab) {
 }
 
 func cell22(lab *experiment.Lab) {
-	lab.Deliver(method)
+	lab.Deliver("your-language", method)
 	lab.Show(show.Choice(method))
 }
 
