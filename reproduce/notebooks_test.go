@@ -81,8 +81,13 @@ func TestKernelAndCommandGiveTheSameTables(t *testing.T) {
 	heirloom := filepath.Join(t.TempDir(), "heirloom")
 	must(t, command(t, ".", nil, "go", "build", "-o", heirloom, "./heirloom"))
 
-	kernelHome, commandHome := t.TempDir(), t.TempDir() // the notebooks share stages, but the two ways share nothing
-	for _, path := range paths {
+	// The command trains the quick start again on a store of its own. For the others it loads what the kernel stored.
+	kernelHome := t.TempDir()
+	for i, path := range paths {
+		commandHome := kernelHome
+		if i == 0 {
+			commandHome = t.TempDir()
+		}
 		name := strings.TrimSuffix(filepath.Base(path), ".ipynb")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

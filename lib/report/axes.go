@@ -49,7 +49,7 @@ type key struct {
 func drawWithKeys(canvas draw.Canvas, p *plot.Plot, keys []key) {
 	const lineHeight, thumbnail, gap = 16, 22, 5
 	style := p.X.Tick.Label
-	style.XAlign, style.YAlign = draw.XLeft, draw.YCenter
+	style.XAlign, style.YAlign, style.Rotation = draw.XLeft, draw.YCenter, 0
 	places, at := make([]vg.Point, len(keys)), vg.Point{}
 	for i, k := range keys {
 		width := thumbnail + gap + style.Width(printable(k.label))

@@ -53,6 +53,15 @@ func cell13(lab *experiment.Lab) {
 	lab.Show(show.Effects("transfer-gains", "What a parent adds (parent - child)", data.WMT18Table2(), table2...))
 }
 
+var sameDropout = show.Side("FIEN - ETEN",
+	show.As("Baseline", etenAlone.On(experiment.Dev)),
+	show.As("Transfer", etenChild.On(experiment.Dev)),
+	show.As("Transfer, dropout 0.2", etenChild.WithDropout(0.2).On(experiment.Dev)))
+
+func cell15(lab *experiment.Lab) {
+	lab.Show(show.Scores("transfer-dropout", "The child with its baseline's dropout", data.Table{}, sameDropout))
+}
+
 func submitted(label string, baseline, system experiment.Model) show.Row {
 	return show.Side(label, show.As("Baseline", baseline.On(experiment.Test)), show.As("Submitted", system.On(experiment.Test)))
 }
@@ -64,20 +73,21 @@ var table5 = []show.Row{
 	submitted("EN-ET", enetAlone, enetChild),
 }
 
-func cell15(lab *experiment.Lab) {
+func cell17(lab *experiment.Lab) {
 	lab.Show(show.Scores("wmt18-table5", "Table 5: the test sets", data.WMT18Table5(), table5...))
 }
 
-func cell17(lab *experiment.Lab) {
+func cell19(lab *experiment.Lab) {
 	lab.Show(show.Movers(table2[1], 3))
 }
 
 func lessGain(bleu ...float64) float64 { return (bleu[1] - bleu[0]) - (bleu[3] - bleu[2]) }
 
-func cell19(lab *experiment.Lab) {
+func cell21(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("transfer-verdicts",
 		show.Gains("A richer parent helps with the new language as target (ENFI - ENET)", table2[0]),
 		show.Gains("A richer parent helps with the new language as source (FIEN - ETEN)", table2[1]),
+		show.Gains("It does so if the child has its baseline's dropout (FIEN - ETEN)", sameDropout),
 		show.Gains("The gain for EN-ET is there on the test set too", table5[3]),
 		show.Gains("The gain for ET-EN is there on the test set too", table5[2]),
 		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].Systems[1]),
@@ -108,6 +118,7 @@ func Declared() []any {
 		enetTurned,
 		etenTurned,
 		table2,
+		sameDropout,
 		table5,
 	}
 }
@@ -123,5 +134,6 @@ func Cells() []func(*experiment.Lab) {
 		cell15,
 		cell17,
 		cell19,
+		cell21,
 	}
 }
