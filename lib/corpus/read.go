@@ -41,6 +41,9 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 			if last && number == 1 && strings.Contains(strings.TrimSuffix(line, "\r"), "\r") {
 				err, last = errors.New("it holds CR but no LF, so its lines are unclear; save it with LF or CRLF line endings"), false
 			}
+			if number <= 2 && strings.Contains(line, "\x00") { // later, it is just a character
+				err, last = errors.New("a zero byte, as in UTF-16 without a byte order mark; save the file as UTF-8 text, or convert it with iconv"), false
+			}
 			if err != nil && !last {
 				yield("", fmt.Errorf("%s, line %d: %w", name, number, err))
 				return
@@ -79,8 +82,6 @@ func readLine(text *bufio.Reader) (string, error) {
 			continue
 		case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum):
 			return "", errors.New("the gzipped file is cut short or damaged; copy or download it again")
-		case strings.Contains(line.String(), "\x00"):
-			return "", errors.New("a zero byte, as in UTF-16 without a byte order mark; save the file as UTF-8 text, or convert it with iconv")
 		case (err == nil || errors.Is(err, io.EOF)) && !utf8.ValidString(line.String()):
 			return "", errors.New("not valid UTF-8; save the file as UTF-8 text, or convert it with iconv")
 		}
