@@ -22,7 +22,7 @@ type Findings struct {
 }
 
 // A Shift is a stretch in which each source's translation seems to lie By lines further down, or up if By is negative.
-type Shift struct{ From, To, By int }
+type Shift struct{ From, By int }
 
 // Inspect looks for the usual faults of parallel text, in time linear in its size.
 func Inspect(in Input) Findings {
@@ -78,10 +78,8 @@ func (f *Findings) findShifts(sources, targets []float64, lines []int) {
 			continue
 		}
 		f.Shifted += stretch / float64(len(sources))
-		if n := len(f.Shifts); n > 0 && f.Shifts[n-1].By == best {
-			f.Shifts[n-1].To = lines[from+stretch-1]
-		} else {
-			f.Shifts = append(f.Shifts, Shift{lines[from], lines[from+stretch-1], best})
+		if n := len(f.Shifts); n == 0 || f.Shifts[n-1].By != best {
+			f.Shifts = append(f.Shifts, Shift{lines[from], best})
 		}
 	}
 }

@@ -39,7 +39,10 @@ func (s Set) Has(line string) bool {
 	return line != "" && s[line]
 }
 
+// Shares reports whether either side of p is in the set.
+func (s Set) Shares(p Pair) bool { return s.Has(p.Source) || s.Has(p.Target) }
+
 // Without drops the pairs that have either side in the set, such as those of a test set.
 func (c Corpus) Without(s Set) Corpus {
-	return slices.DeleteFunc(slices.Clone(c), func(p Pair) bool { return s.Has(p.Source) || s.Has(p.Target) })
+	return slices.DeleteFunc(slices.Clone(c), s.Shares)
 }

@@ -71,7 +71,7 @@ func (c Corpus) Direction() string {
 	return c.Files.Name
 }
 
-// reversed reports whether c runs against the order in which its text is loaded: into English, or as a user gave it.
+// reversed reports whether c runs against its loaded text, which goes into English or the way that a user gave it.
 func (c Corpus) reversed() bool {
 	return c.Source == "en" || c.Files != nil && c.Source != Own(*c.Files).Source
 }

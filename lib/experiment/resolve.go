@@ -23,7 +23,7 @@ func (lab *Lab) ResolveEach(groups [][]any, done func(group int, err error)) {
 	ctx, cancel := context.WithCancel(lab.ctx)
 	worker := *lab
 	worker.ctx = ctx
-	s := schedule{lab: &worker, started: map[string]bool{}, ended: map[string]error{}, results: make(chan result)}
+	s := schedule{lab: &worker, started: map[string]bool{}, ended: map[string]bool{}, results: make(chan result)}
 	for _, values := range groups {
 		plan, err := lab.Plan(values...)
 		s.plans, s.failures = append(s.plans, slices.DeleteFunc(plan, func(s Step) bool { return s.Stored })), append(s.failures, err)
@@ -67,10 +67,9 @@ type schedule struct {
 	plans    [][]Step // what each group lacked at the start
 	failures []error  // of each group
 
-	started map[string]bool // by key
-	ended   map[string]error
-	running int
-	results chan result
+	started, ended map[string]bool // by key
+	running        int
+	results        chan result
 }
 
 type result struct {
@@ -78,10 +77,7 @@ type result struct {
 	err error
 }
 
-func (s *schedule) pending(step Step) bool {
-	_, ended := s.ended[step.Key]
-	return !ended
-}
+func (s *schedule) pending(step Step) bool { return !s.ended[step.Key] }
 
 // start fills the free slots with stages that have all they need. Text goes first, so that no model is trained for
 // a group whose corpus turns out to be missing.
@@ -105,7 +101,7 @@ func (s *schedule) start(slots int) {
 // await waits for one stage to end.
 func (s *schedule) await() {
 	r := <-s.results
-	s.ended[r.key], s.running = r.err, s.running-1
+	s.ended[r.key], s.running = true, s.running-1
 	for group, plan := range s.plans {
 		if slices.ContainsFunc(plan, func(step Step) bool { return step.Key == r.key }) {
 			s.failures[group] = cmp.Or(s.failures[group], r.err)

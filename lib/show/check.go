@@ -43,7 +43,7 @@ func Findings(title string, in corpus.Input, heldOut ...corpus.Input) (report.Ta
 		var at []int
 		set := corpus.SetOf(held.Usable())
 		for i, p := range in.Pairs {
-			if set.Has(p.Source) || set.Has(p.Target) {
+			if set.Shares(p) {
 				at = append(at, in.Lines[i])
 			}
 		}

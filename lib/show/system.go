@@ -115,8 +115,8 @@ func (r Row) Last() System { return r.Systems[len(r.Systems)-1] }
 // In keeps one domain of the test set, and names the row after it.
 func (r Row) In(domain string) Row {
 	r.Label, r.Systems = r.Label+", "+domain, slices.Clone(r.Systems)
-	for i := range r.Systems {
-		r.Systems[i].domain = domain
+	for i, s := range r.Systems {
+		r.Systems[i] = s.In(domain)
 	}
 	return r
 }
