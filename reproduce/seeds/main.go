@@ -9,11 +9,16 @@ import (
 
 func main() {
 	fien, eten := experiment.Pairs("fi", "en"), experiment.Pairs("et", "en")
+	enfi, enet := fien.Reverse(), eten.Reverse()
 	vocab := experiment.BalancedVocab(fien, eten)
-	row := func(parent, child experiment.Corpus, part experiment.Part) show.Row {
-		return show.Compare(experiment.Baseline(child, vocab), experiment.Baseline(parent, vocab).Transfer(child), part)
+	enetChild, etenChild := experiment.Baseline(enfi, vocab).Transfer(enet), experiment.Baseline(fien, vocab).Transfer(eten)
+
+	var rows []show.Row
+	for _, part := range []experiment.Part{experiment.Dev, experiment.Test} {
+		sameDropout := show.Compare(experiment.Baseline(eten, vocab), etenChild.WithDropout(0.2), part)
+		sameDropout.Label += ", child's dropout 0.2"
+		rows = append(rows, show.Compare(experiment.Baseline(enet, vocab), enetChild, part),
+			show.Compare(experiment.Baseline(eten, vocab), etenChild, part), sameDropout)
 	}
-	experiment.Notebook().Show(show.Seeds("transfer-seeds", 3,
-		row(fien.Reverse(), eten.Reverse(), experiment.Dev), row(fien, eten, experiment.Dev),
-		row(fien.Reverse(), eten.Reverse(), experiment.Test), row(fien, eten, experiment.Test)))
+	experiment.Notebook().Show(show.Seeds("transfer-seeds", 3, rows...))
 }
