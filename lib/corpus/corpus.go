@@ -5,12 +5,22 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"hash"
 	"math/rand/v2"
 	"slices"
 )
 
 // A Pair is a sentence and its translation.
 type Pair struct{ Source, Target string }
+
+// Reverse swaps the sides.
+func (p Pair) Reverse() Pair { return Pair{p.Target, p.Source} }
+
+// SourceOf returns a pair's source, for [Map].
+func SourceOf(p Pair) string { return p.Source }
+
+// TargetOf returns a pair's target.
+func TargetOf(p Pair) string { return p.Target }
 
 // A Corpus is a list of sentence pairs. Its methods never change it.
 type Corpus []Pair
@@ -46,7 +56,7 @@ func (c Corpus) Targets() []string {
 func (c Corpus) Reverse() Corpus {
 	out := make(Corpus, len(c))
 	for i, p := range c {
-		out[i] = Pair{Source: p.Target, Target: p.Source}
+		out[i] = p.Reverse()
 	}
 	return out
 }
@@ -55,23 +65,36 @@ func (c Corpus) Reverse() Corpus {
 // For one seed, a smaller sample is a prefix of a larger one, so that
 // experiments on corpus size differ in nothing but size.
 func (c Corpus) Sample(n int, seed uint64) Corpus {
-	n = max(0, min(n, len(c)))
-	out := slices.Clone(c)
-	random := rand.New(rand.NewPCG(seed, 0))
-	for i := range n {
-		j := i + random.IntN(len(out)-i)
-		out[i], out[j] = out[j], out[i]
+	places := Draw(n, len(c), seed)
+	out := make(Corpus, len(places))
+	for i, place := range places {
+		out[i] = c[place]
 	}
-	return slices.Clip(out[:n])
+	return out
 }
 
-// SampleWords returns the shortest Sample that has at least n target words, or all the pairs.
-func (c Corpus) SampleWords(n int, seed uint64) Corpus {
-	out, size := c.Sample(len(c), seed), 0
-	for ; size < len(out) && n > 0; size++ {
-		n -= CountWords(out[size].Target)
+// Draw returns the places of a Sample of n among total, for [Stream.Pick]. It takes 4 bytes for each of the total.
+func Draw(n, total int, seed uint64) []int32 {
+	n = max(0, min(n, total))
+	places := make([]int32, total)
+	for i := range places {
+		places[i] = int32(i)
 	}
-	return slices.Clip(out[:size])
+	random := rand.New(rand.NewPCG(seed, 0))
+	for i := range n {
+		j := i + random.IntN(total-i)
+		places[i], places[j] = places[j], places[i]
+	}
+	return slices.Clone(places[:n])
+}
+
+// DrawWords returns the shortest Draw that has at least n words, or all the places, given the words at each.
+func DrawWords(n int, words []int32, seed uint64) []int32 {
+	places, size := Draw(len(words), len(words), seed), 0
+	for ; size < len(places) && n > 0; size++ {
+		n -= int(words[places[size]])
+	}
+	return places[:size]
 }
 
 // TargetWords counts the words of the target side.
@@ -86,13 +109,9 @@ func (c Corpus) TargetWords() int {
 // FilterLength keeps the pairs in which both sides have from minWords to
 // maxWords words, both limits included.
 func (c Corpus) FilterLength(minWords, maxWords int) Corpus {
-	fits := func(line string) bool {
-		n := CountWords(line)
-		return minWords <= n && n <= maxWords
-	}
 	var out Corpus
 	for _, p := range c {
-		if fits(p.Source) && fits(p.Target) {
+		if HasWords(p.Source, minWords, maxWords) && HasWords(p.Target, minWords, maxWords) {
 			out = append(out, p)
 		}
 	}
@@ -101,16 +120,31 @@ func (c Corpus) FilterLength(minWords, maxWords int) Corpus {
 
 // Hash identifies the pairs and their order, as a SHA-256 in hexadecimal.
 func (c Corpus) Hash() string {
-	hash := sha256.New()
-	var record []byte
+	h := NewHasher()
 	for _, p := range c {
-		record = record[:0]
-		for _, side := range []string{p.Source, p.Target} {
-			// The length keeps text from moving unnoticed between neighbours.
-			record = binary.AppendUvarint(record, uint64(len(side)))
-			record = append(record, side...)
-		}
-		hash.Write(record)
+		h.Add(p)
 	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return h.Sum()
 }
+
+// A Hasher computes a corpus's Hash pair by pair.
+type Hasher struct {
+	hash   hash.Hash
+	record []byte
+}
+
+// NewHasher starts with no pairs.
+func NewHasher() *Hasher { return &Hasher{hash: sha256.New()} }
+
+// Add takes in the next pair.
+func (h *Hasher) Add(p Pair) {
+	h.record = h.record[:0]
+	for _, side := range []string{p.Source, p.Target} {
+		// The length keeps text from moving unnoticed between neighbours.
+		h.record = append(binary.AppendUvarint(h.record, uint64(len(side))), side...)
+	}
+	h.hash.Write(h.record)
+}
+
+// Sum is the hash of the pairs so far.
+func (h *Hasher) Sum() string { return hex.EncodeToString(h.hash.Sum(nil)) }

@@ -7,7 +7,9 @@ import (
 )
 
 // InWord reports whether r is a letter, a digit or an accent.
-func InWord(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.M) }
+func InWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)
+}
 
 // Normalise makes lines equal that differ only in case, punctuation and spacing.
 func Normalise(line string) string {

@@ -91,15 +91,11 @@ func readLine(text *bufio.Reader) (string, error) {
 
 // ReadLines returns the lines of a file, by the rules of [Lines].
 func ReadLines(path string) ([]string, error) {
-	return withFile(path, func(file io.Reader) (lines []string, _ error) {
-		for line, err := range Lines(file, path) {
-			if err != nil {
-				return nil, err
-			}
-			lines = append(lines, line)
-		}
-		return lines, nil
-	})
+	lines, err := StreamFile(path).Collect()
+	if err != nil {
+		return nil, err
+	}
+	return lines, nil
 }
 
 func withFile(path string, read func(io.Reader) ([]string, error)) ([]string, error) {

@@ -31,12 +31,18 @@ type Scripts map[string]float64
 
 // ScriptsOf counts the letters of lines by script.
 func ScriptsOf(lines []string) Scripts {
+	scripts, _ := ScriptsIn(StreamOf(lines)) // which cannot fail
+	return scripts
+}
+
+// ScriptsIn is ScriptsOf for a stream.
+func ScriptsIn(lines Stream[string]) (Scripts, error) {
 	counts := map[rune]int{}
-	for _, line := range lines {
+	err := lines.Each(func(line string) {
 		for _, r := range line {
 			counts[r]++
 		}
-	}
+	})
 	scripts, total := Scripts{}, 0
 	for r, n := range counts {
 		if name := scriptOf(r); name != "" {
@@ -47,7 +53,7 @@ func ScriptsOf(lines []string) Scripts {
 	for name := range scripts {
 		scripts[name] /= float64(total)
 	}
-	return scripts
+	return scripts, err
 }
 
 // scriptOf returns "" for all but letters, and for the letters that scripts share.

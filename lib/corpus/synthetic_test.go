@@ -62,10 +62,11 @@ func TestWithoutIgnoresCaseAndPunctuation(t *testing.T) {
 	}
 }
 
-func TestSampleWordsIsTheShortestSampleThatSuffices(t *testing.T) {
+func TestDrawWordsIsTheShortestSampleThatSuffices(t *testing.T) {
 	c := Corpus{{"a", "1"}, {"b", "1 2"}, {"c", "1 2 3"}, {"d", "1 2 3 4"}}
 	for n := 1; n <= 10; n++ {
-		got := c.SampleWords(n, 7)
+		picked, _ := StreamOf(c).Pick(DrawWords(n, []int32{1, 2, 3, 4}, 7)).Collect()
+		got := Corpus(picked)
 		if !slices.Equal(got, c.Sample(len(got), 7)) || got.TargetWords() < n || got[:len(got)-1].TargetWords() >= n {
 			t.Errorf("%d words: got %v", n, got)
 		}

@@ -25,3 +25,9 @@ func CountWords(line string) int {
 	}
 	return n
 }
+
+// HasWords reports whether line has from least to most words, both included.
+func HasWords(line string, least, most int) bool {
+	n := CountWords(line)
+	return least <= n && n <= most
+}

@@ -15,13 +15,19 @@ func Balanced(size int, seed uint64, corpora ...corpus.Corpus) *Vocab {
 
 // FromCorpora builds a vocabulary from both sides of all the pairs.
 func FromCorpora(size int, corpora ...corpus.Corpus) *Vocab {
-	var lines []string
+	counts := Counts{}
 	for _, c := range corpora {
 		for _, p := range c {
-			lines = append(lines, p.Source, p.Target)
+			counts.AddPair(p)
 		}
 	}
-	return Build(lines, size)
+	return counts.Build(size)
+}
+
+// AddPair counts the tokens of both sides.
+func (c Counts) AddPair(p corpus.Pair) {
+	c.Add(p.Source)
+	c.Add(p.Target)
 }
 
 // BalancedSample draws from each corpus as many pairs as the smallest has.

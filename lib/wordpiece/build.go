@@ -22,8 +22,29 @@ const (
 // of size. If no count from 1 to 1000 gets that close, it returns the nearest
 // vocabulary seen: a small text has too few pieces to offer, and every character
 // is a piece however small size is. Compare Size with what was asked.
-func Build(lines []string, size int) *Vocab {
-	b := newBuilder(countTokens(lines))
+func Build(lines []string, size int) *Vocab { return countTokens(lines).Build(size) }
+
+func countTokens(lines []string) Counts {
+	counts := Counts{}
+	for _, line := range lines {
+		counts.Add(line)
+	}
+	return counts
+}
+
+// Counts says how often each token occurs in a text, which is all that a vocabulary needs of it.
+type Counts map[string]int
+
+// Add counts the tokens of a line.
+func (c Counts) Add(line string) {
+	for token := range tokens(strings.TrimFunc(line, corpus.IsSpace)) {
+		c[strings.Clone(token)]++ // or the key would keep its whole line in memory
+	}
+}
+
+// Build is the function [Build], for the lines that were added.
+func (c Counts) Build(size int) *Vocab {
+	b := newBuilder(c)
 	miss := func(pieces []string) int { return max(len(pieces)-size, size-len(pieces)) }
 	var best []string
 	for low, high := 1, highestMinCount; ; {
@@ -41,16 +62,6 @@ func Build(lines []string, size int) *Vocab {
 			high = minCount - 1
 		}
 	}
-}
-
-func countTokens(lines []string) map[string]int {
-	counts := map[string]int{}
-	for _, line := range lines {
-		for token := range tokens(strings.TrimFunc(line, corpus.IsSpace)) {
-			counts[token]++
-		}
-	}
-	return counts
 }
 
 // A builder holds what all rounds and all minimum counts have in common.
