@@ -24,8 +24,9 @@ type DebianLanguage struct {
 	Interface DebianPackage `json:"interface"`
 	// TrainPairs, unless 0, limits the training pairs. The rest become monolingual text.
 	TrainPairs int  `json:"train_pairs"`
-	Unspaced   bool `json:"unspaced"` // no spaces between words
-	Pairs      int  `json:"pairs"`    // that the split leaves for training
+	Unspaced   bool `json:"unspaced"`   // no spaces between words
+	Pairs      int  `json:"pairs"`      // that the split leaves for training
+	MonoLines  int  `json:"mono_lines"` // and as monolingual text
 }
 
 // A DebianPackage pins one file.

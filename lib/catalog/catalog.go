@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
@@ -19,6 +20,8 @@ const (
 	LibreOffice = "libreoffice" // human translations: cs, et, fi and km
 	WMT         = "wmt"         // the Nunavut Hansard in WMT's dev set: iu
 	Toy         = "toy"         // generated languages, named cs, et, fi, iu and km after their roles
+	WMT18       = "wmt18"       // that paper's corpora: cs, et and fi
+	WMT20       = "wmt20"       // and that one's: cs and iu
 )
 
 // A Catalog says where corpora are kept. Several processes may share its folders.
@@ -26,29 +29,66 @@ type Catalog struct {
 	Cache string    // the folder for downloads and unpacked text
 	Data  string    // $HEIRLOOM_DATA, for files put there by hand; may be empty
 	Log   io.Writer // told about slow work; may be nil
+	// Progress, unless nil, starts a display of a download.
+	Progress func(label string, total int) (update func(done int), stop func())
+	Pause    time.Duration // before a download is tried again; it doubles each time
+
+	Published *data.Published // unless nil, replaces the description of the papers' corpora
 }
 
-// Splits is a language's text. In each pair, Source is the language and Target is English.
+// Splits is a language's text, in memory. In each pair, Source is the language and Target is English.
 type Splits struct {
 	Train, Dev, Test  corpus.Corpus
 	Mono, MonoEnglish []string // text with no translation, in the language and in English
 }
 
-// An Entry is what is known of a language's text without reading or downloading anything.
-type Entry struct {
-	Identity string // changes whenever the text does, and so can key a cache
-	Title    string // for captions, with the licence
-	Pairs    int    // for training
-	Domains  []Domain
-	Unspaced [2]bool // whether the source and the target are written without spaces
-
-	load func(context.Context, Catalog) (Splits, error)
+// Text is Splits of any size.
+type Text struct {
+	Train             corpus.Stream[corpus.Pair]
+	Dev, Test         corpus.Corpus
+	Mono, MonoEnglish corpus.Stream[string]
 }
 
-// A Domain is the lines of a test set, from From up to but not including To, that have one kind of text.
+// Text streams s.
+func (s Splits) Text() Text {
+	return Text{corpus.StreamOf(s.Train), s.Dev, s.Test, corpus.StreamOf(s.Mono), corpus.StreamOf(s.MonoEnglish)}
+}
+
+// An Entry is what is known of a language's text without reading or downloading anything.
+type Entry struct {
+	Identity string   // changes whenever the text does, and so can key a cache
+	Title    string   // for captions, with the licence
+	Pairs    int      // for training
+	Domains  []Domain // of the test set
+	Unspaced [2]bool  // whether the source and the target are written without spaces
+
+	Files             []File // that the pairs come from
+	Mono, MonoEnglish MonoEntry
+	LineBytes         int  // a rough mean, for estimates
+	Streamed          bool // from its files, which Obtain gets; other text is unpacked once, by Load
+
+	load func(context.Context, Catalog) (Splits, error)
+	open func(context.Context, Catalog) (Text, error) // if it is streamed
+}
+
+// A MonoEntry is what is known of a monolingual text.
+type MonoEntry struct {
+	Lines int // about
+	Files []File
+}
+
+// A Domain is the lines of a text, from From up to but not including To, that are of one kind.
 type Domain struct {
 	Name     string
 	From, To int
+}
+
+func domains(runs ...data.Domain) (list []Domain) {
+	from := 0
+	for _, run := range runs {
+		list, from = append(list, Domain{run.Name, from, from + run.Lines}), from+run.Lines
+	}
+	return list
 }
 
 func hansardThenNews(hansard, all int) []Domain {
@@ -56,30 +96,25 @@ func hansardThenNews(hansard, all int) []Domain {
 }
 
 // Lookup describes a language's text in a source.
-func Lookup(source, lang string) (Entry, error) {
-	entries := map[string]Entry{}
+func Lookup(source, lang string) (Entry, error) { return Catalog{}.Lookup(source, lang) }
+
+// Lookup describes a language's text in a source, as c would load it.
+func (c Catalog) Lookup(source, lang string) (Entry, error) {
+	var entries map[string]Entry
 	switch source {
 	case LibreOffice:
-		spec := data.LibreOffice()
-		for lang, l := range spec.Languages {
-			entries[lang] = Entry{Identity: libreOfficeIdentity(spec, lang), Title: spec.Title + " (" + spec.Licence + ")", Pairs: l.Pairs,
-				Unspaced: [2]bool{l.Unspaced},
-				load:     func(ctx context.Context, c Catalog) (Splits, error) { return c.loadLibreOffice(ctx, spec, lang) }}
-		}
+		entries = libreOfficeEntries(data.LibreOffice())
 	case WMT:
-		spec := data.WMT()
-		entries["iu"] = Entry{Identity: wmtIdentity(spec), Title: spec.Title + " (" + spec.Licence + ")", Pairs: spec.Pairs,
-			Domains: hansardThenNews(spec.TestHansard, spec.Test[0].Lines),
-			load:    func(ctx context.Context, c Catalog) (Splits, error) { return c.loadWMT(ctx, spec) }}
+		entries = map[string]Entry{"iu": wmtEntry(data.WMT())}
 	case Toy:
-		for lang, l := range toyLanguages() {
-			entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
-				Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: hansardThenNews(toyHeldOut/2, toyHeldOut),
-				Unspaced: [2]bool{l.unspaced},
-				load:     func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
+		entries = toyEntries()
+	case WMT18, WMT20:
+		if c.Published == nil {
+			c.Published = new(data.PaperCorpora())
 		}
+		entries = publishedEntries(*c.Published, source)
 	default:
-		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s, %s or %s", source, LibreOffice, WMT, Toy)
+		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s", source, strings.Join([]string{LibreOffice, WMT, Toy, WMT18, WMT20}, ", "))
 	}
 	entry, ok := entries[lang]
 	if !ok {
@@ -88,17 +123,36 @@ func Lookup(source, lang string) (Entry, error) {
 	return entry, nil
 }
 
-// Load returns the text of a language, and obtains it first if need be.
+// Load returns a language's text in memory, and obtains it first if need be.
 func (c Catalog) Load(ctx context.Context, source, lang string) (Splits, error) {
-	entry, err := Lookup(source, lang)
+	entry, err := c.Lookup(source, lang)
 	if err != nil {
 		return Splits{}, err
 	}
+	if entry.Streamed {
+		return Splits{}, fmt.Errorf("corpus %s is too large to load; use Open", source)
+	}
 	return entry.load(ctx, c)
+}
+
+// Open returns a language's text as streams, and obtains it if need be.
+func (c Catalog) Open(ctx context.Context, entry Entry) (Text, error) {
+	if entry.Streamed {
+		return entry.open(ctx, c)
+	}
+	splits, err := entry.load(ctx, c)
+	return splits.Text(), err
 }
 
 func (c Catalog) logf(format string, args ...any) {
 	if c.Log != nil {
 		_, _ = fmt.Fprintf(c.Log, format+"\n", args...)
 	}
+}
+
+func (c Catalog) progress(label string, total int) (update func(int), stop func()) {
+	if c.Progress == nil {
+		return func(int) {}, func() {}
+	}
+	return c.Progress(label, total)
 }

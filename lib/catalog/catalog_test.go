@@ -138,7 +138,7 @@ func TestIdentity(t *testing.T) {
 }
 
 func TestUnknownNamesListTheChoices(t *testing.T) {
-	if _, err := Lookup("europarl", "et"); err == nil || !strings.Contains(err.Error(), "libreoffice, wmt or toy") {
+	if _, err := Lookup("europarl", "et"); err == nil || !strings.Contains(err.Error(), "libreoffice, wmt, toy") {
 		t.Errorf("unknown source: %v", err)
 	}
 	if _, err := (Catalog{}).Load(t.Context(), LibreOffice, "iu"); err == nil || !strings.Contains(err.Error(), "cs, et, fi") {

@@ -28,20 +28,10 @@ func walkDeb(ctx context.Context, deb []byte, visit func(path string, file io.Re
 	if err != nil {
 		return err
 	}
-	files := tar.NewReader(unpacked)
-	for ctx.Err() == nil {
-		header, err := files.Next()
-		if err == io.EOF {
-			return nil
+	return eachMember(tar.NewReader(cancellable{ctx, unpacked}), func(file io.Reader, name string) error {
+		if err := visit(name, file); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		if err != nil {
-			return err
-		}
-		if header.Typeflag == tar.TypeReg {
-			if err := visit(header.Name, files); err != nil {
-				return fmt.Errorf("%s: %w", header.Name, err)
-			}
-		}
-	}
-	return ctx.Err()
+		return nil
+	})
 }

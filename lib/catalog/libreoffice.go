@@ -16,6 +16,20 @@ import (
 // packages give other pairs.
 const extractVersion = 1
 
+func libreOfficeEntries(spec data.DebianCorpus) map[string]Entry {
+	entries := map[string]Entry{}
+	for lang, l := range spec.Languages {
+		e := Entry{Identity: libreOfficeIdentity(spec, lang), Title: spec.Title + " (" + spec.Licence + ")", Pairs: l.Pairs,
+			Unspaced: [2]bool{l.Unspaced}, LineBytes: 45, Mono: MonoEntry{Lines: l.MonoLines}, MonoEnglish: MonoEntry{Lines: l.MonoLines},
+			load: func(ctx context.Context, c Catalog) (Splits, error) { return c.loadLibreOffice(ctx, spec, lang) }}
+		for _, p := range []data.DebianPackage{spec.English, l.Help, l.Interface} {
+			e.Files = append(e.Files, packageFile(spec, p))
+		}
+		entries[lang] = e
+	}
+	return entries
+}
+
 func libreOfficeIdentity(spec data.DebianCorpus, lang string) string {
 	l := spec.Languages[lang]
 	return fmt.Sprintf("%s/%s extract:%d split:%d train:%d sha256:%s,%s,%s", LibreOffice, lang,

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -32,21 +31,21 @@ func (c Catalog) obtain(ctx context.Context, spec data.DebianCorpus, packages ..
 			return nil, err
 		}
 		if deb == nil {
-			name, address := fileName(p, spec.Version), spec.Archive+p.SHA1
+			file := packageFile(spec, p)
+			path := filepath.Join(c.Cache, file.Name)
 			c.logf("Fetching %s (%.1f MB, %s)", p.Name, float64(p.Size)/1e6, spec.Licence)
 			var aptErr error
-			if deb, aptErr = apt.download(ctx, p); aptErr != nil {
-				deb, err = downloadPackage(ctx, address, p)
+			if deb, aptErr = apt.download(ctx, p); aptErr == nil {
+				err = renameio.WriteFile(path, deb, 0o644)
+			} else if err = c.download(ctx, file); err == nil {
+				deb, err = readChecked(path, p)
 			}
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
 			if err != nil {
-				missing = append(missing, fmt.Sprintf("  %s from %s\n    (apt: %v; download: %v)", name, address, aptErr, err))
+				missing = append(missing, fmt.Sprintf("  %s from %s\n    (apt: %v; download: %v)", file.Name, file.URL, aptErr, err))
 				continue
-			}
-			if err := renameio.WriteFile(filepath.Join(c.Cache, name), deb, 0o644); err != nil {
-				return nil, err
 			}
 		}
 		debs[p] = deb
@@ -77,6 +76,7 @@ func (c Catalog) findLocal(p data.DebianPackage, version string) ([]byte, error)
 	deb, err := readChecked(path, p)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.logf("Replacing %s: %v", path, err)
+		return nil, os.Remove(path)
 	}
 	return deb, nil
 }
@@ -86,12 +86,9 @@ func fileName(p data.DebianPackage, version string) string {
 	return fmt.Sprintf("%s_%s_all.deb", p.Name, version[strings.Index(version, ":")+1:])
 }
 
-func downloadPackage(ctx context.Context, address string, p data.DebianPackage) ([]byte, error) {
-	deb, err := download(ctx, address, p.Size+1)
-	if err != nil {
-		return nil, err
-	}
-	return checked(bytes.NewReader(deb), p)
+func packageFile(spec data.DebianCorpus, p data.DebianPackage) File {
+	return File{fileName(p, spec.Version), data.File{Title: "LibreOffice", Licence: spec.Licence, URL: spec.Archive + p.SHA1, Size: p.Size, SHA256: p.SHA256},
+		[]string{aptFileName(p, spec.Version)}}
 }
 
 func readChecked(path string, p data.DebianPackage) ([]byte, error) {

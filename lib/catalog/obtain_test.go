@@ -52,7 +52,8 @@ func TestDownloadAndUnpackOnce(t *testing.T) {
 func TestBadDownloadsAreNotKept(t *testing.T) {
 	for want, serve := range map[string]func(http.ResponseWriter, []byte){
 		"its SHA-256 is":  func(w http.ResponseWriter, deb []byte) { serveWhole(w, make([]byte, len(deb))) },
-		"its size is not": func(w http.ResponseWriter, _ []byte) { serveWhole(w, []byte("<h1>Sign in</h1>")) },
+		"its size is not": func(w http.ResponseWriter, _ []byte) { serveWhole(w, []byte("short")) },
+		"a web page":      func(w http.ResponseWriter, _ []byte) { serveWhole(w, []byte("<h1>Sign in</h1>")) },
 		"503":             func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusServiceUnavailable) },
 		"unexpected EOF": func(w http.ResponseWriter, deb []byte) {
 			w.Header().Set("Content-Length", strconv.Itoa(len(deb)))
@@ -61,7 +62,7 @@ func TestBadDownloadsAreNotKept(t *testing.T) {
 	} {
 		f := newFixture(t, serve)
 		f.fails(want, f.Data, "help-en_1.0_all.deb", "l10n-et_1.0_all.deb from "+f.spec.Archive+"sha1-of-l10n-et")
-		if kept := f.inCache("*.[dt]*"); kept != nil {
+		if kept := append(f.inCache("*.deb"), f.inCache("*.tsv")...); kept != nil {
 			t.Errorf("%s: kept %q", want, kept)
 		}
 	}

@@ -1,12 +1,8 @@
 package catalog
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 	"strings"
 
@@ -31,23 +27,4 @@ func segments(r io.Reader, name string) ([]string, error) {
 		}
 	}
 	return lines, nil
-}
-
-// segmentsOf returns the sentences of one member of a gzipped tar archive. Nothing is unpacked to disk.
-func segmentsOf(archive io.Reader, member string) ([]string, error) {
-	unzipped, err := gzip.NewReader(archive)
-	if err != nil {
-		return nil, err
-	}
-	for files := tar.NewReader(unzipped); ; {
-		header, err := files.Next()
-		if errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("it does not hold %s", member)
-		} else if err != nil {
-			return nil, err
-		}
-		if path.Clean(header.Name) == member {
-			return segments(files, member)
-		}
-	}
 }

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -58,6 +60,17 @@ func toyLanguages() map[string]toyLanguage {
 		"iu": {seed: 14, trainPairs: 400, stems: syllabic, order: "SOAV", adjectiveLast: true, object: "ᒃ", past: "ᖅ"},
 		"km": {seed: 15, trainPairs: 400, stems: khmer, order: "SVOA", adjectiveLast: true, past: "ថ", unspaced: true},
 	}
+}
+
+func toyEntries() map[string]Entry {
+	entries := map[string]Entry{}
+	for lang, l := range toyLanguages() {
+		entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
+			Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: hansardThenNews(toyHeldOut/2, toyHeldOut),
+			Unspaced: [2]bool{l.unspaced}, LineBytes: 30, Mono: MonoEntry{Lines: toyMono}, MonoEnglish: MonoEntry{Lines: toyMono},
+			load: func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
+	}
+	return entries
 }
 
 // toyStems gives each English word its own stem of two syllables.

@@ -1,20 +1,15 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/md5"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
@@ -22,6 +17,24 @@ import (
 
 // wmtVersion is part of the Inuktitut text's identity. Raise it when the same files give other splits.
 const wmtVersion = 1
+
+func wmtEntry(spec data.WMTCorpus) Entry {
+	e := Entry{Identity: wmtIdentity(spec), Title: spec.Title + " (" + spec.Licence + ")", Pairs: spec.Pairs, LineBytes: 110,
+		Domains: hansardThenNews(spec.TestHansard, spec.Test[0].Lines),
+		load:    func(ctx context.Context, c Catalog) (Splits, error) { return c.loadWMT(ctx, spec) }}
+	for _, text := range spec.Texts() {
+		e.Files = append(e.Files, archiveFile(spec, text))
+	}
+	for _, text := range spec.Mono {
+		e.MonoEnglish.Lines += text.Lines
+	}
+	return e
+}
+
+func archiveFile(spec data.WMTCorpus, text data.WMTText) File {
+	archive := spec.Archives[text.Archive]
+	return File{text.Archive, data.File{Title: "WMT dev and test sets", Licence: spec.Licence, URL: archive.URL, MD5: archive.MD5, About: 2e7}, []string{text.File}}
+}
 
 func wmtIdentity(spec data.WMTCorpus) string {
 	id := fmt.Sprintf("%s/iu extract:%d split:%d hansard:%d", WMT, wmtVersion, splitVersion, spec.DevHansard)
@@ -65,12 +78,12 @@ func (c Catalog) obtainWMT(ctx context.Context, spec data.WMTCorpus) ([][]string
 	failed := map[string]error{} // by archive
 	for _, text := range spec.Texts() {
 		lines, err := c.findText(text)
-		if archive := spec.Archives[text.Archive]; errors.Is(err, fs.ErrNotExist) {
-			lines, err = c.findArchived(text, archive)
+		if archive := archiveFile(spec, text); errors.Is(err, fs.ErrNotExist) {
+			lines, err = c.findArchived(ctx, text, archive)
 			if errors.Is(err, fs.ErrNotExist) && failed[text.Archive] == nil {
 				c.logf("Fetching %s (%s)", archive.URL, spec.Licence)
-				if failed[text.Archive] = c.fetchArchive(ctx, text.Archive, archive); failed[text.Archive] == nil {
-					lines, err = c.findArchived(text, archive)
+				if failed[text.Archive] = c.download(ctx, archive); failed[text.Archive] == nil {
+					lines, err = c.findArchived(ctx, text, archive)
 				}
 			}
 			if errors.Is(err, fs.ErrNotExist) {
@@ -112,41 +125,17 @@ func (c Catalog) findText(text data.WMTText) ([]string, error) {
 }
 
 // findArchived reads a text from its archive in Data or Cache.
-func (c Catalog) findArchived(text data.WMTText, archive data.WMTArchive) ([]string, error) {
-	path := filepath.Join(cmp.Or(c.Data, c.Cache), text.Archive)
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		path = filepath.Join(c.Cache, text.Archive)
-		content, err = os.ReadFile(path)
+func (c Catalog) findArchived(ctx context.Context, text data.WMTText, archive File) ([]string, error) {
+	path := c.find(archive.Name)
+	if path == "" {
+		return nil, fs.ErrNotExist
 	}
-	if err != nil {
-		return nil, err
-	}
-	var lines []string
-	if err = checkMD5(content, archive); err == nil {
-		lines, err = segmentsOf(bytes.NewReader(content), text.Member)
-	}
-	if err == nil && len(lines) != text.Lines {
-		err = fmt.Errorf("%s has %d sentences, not %d", text.Member, len(lines), text.Lines)
-	}
-	if err != nil {
+	if err := archive.check(ctx, path); err != nil {
 		return nil, fmt.Errorf("%s: %w; remove it to have it downloaded from %s", path, err, archive.URL)
 	}
-	return lines, nil
-}
-
-func (c Catalog) fetchArchive(ctx context.Context, name string, archive data.WMTArchive) error {
-	const largest = 256 << 20 // several times any of them
-	content, err := download(ctx, archive.URL, largest)
-	if err = cmp.Or(err, checkMD5(content, archive)); err != nil {
-		return err
+	lines, err := archived(ctx, path, text.Member).Collect()
+	if err == nil && len(lines) != text.Lines {
+		err = fmt.Errorf("%s: %s has %d sentences, not %d", path, text.Member, len(lines), text.Lines)
 	}
-	return renameio.WriteFile(filepath.Join(c.Cache, name), content, 0o644)
-}
-
-func checkMD5(content []byte, archive data.WMTArchive) error {
-	if sum := fmt.Sprintf("%x", md5.Sum(content)); sum != archive.MD5 {
-		return fmt.Errorf("its MD5 is %s, not %s", sum, archive.MD5)
-	}
-	return nil
+	return lines, err
 }
