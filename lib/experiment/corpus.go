@@ -1,10 +1,8 @@
 package experiment
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"path/filepath"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/catalog"
@@ -16,10 +14,11 @@ type Corpus struct {
 	Source, Target string  // language codes, one of them "en"
 	Share          float64 // of the training pairs
 
-	Files *Files  `json:",omitempty"` // see Own
-	Apart bool    `json:",omitempty"` // see ApartFromMono
-	Avoid *Corpus `json:",omitempty"` // see Avoiding
-	Mix   *Mix    `json:",omitempty"` // see Plus
+	Edition string  `json:",omitempty"` // where a scale has several texts of one language; see AsInWMT20
+	Files   *Files  `json:",omitempty"` // see Own
+	Apart   bool    `json:",omitempty"` // see ApartFromMono
+	Avoid   *Corpus `json:",omitempty"` // see Avoiding
+	Mix     *Mix    `json:",omitempty"` // see Plus
 }
 
 // A Part is the training, dev or test set of a corpus.
@@ -57,6 +56,12 @@ func (c Corpus) ApartFromMono() Corpus {
 // Languages from one source are split together, and do not need it.
 func (c Corpus) Avoiding(other Corpus) Corpus {
 	c.Avoid = &other
+	return c
+}
+
+// AsInWMT20 picks the text of Kocmi (2020), where the scale has one for each paper.
+func (c Corpus) AsInWMT20() Corpus {
+	c.Edition = "wmt20"
 	return c
 }
 
@@ -110,6 +115,20 @@ func (c Corpus) size(lab *Lab) int {
 	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(lab.Scale)) * c.Share))
 }
 
+// allPairs is size with any synthetic pairs.
+func (c Corpus) allPairs(lab *Lab) int {
+	switch {
+	case c.Mix == nil:
+		return c.size(lab)
+	case c.Mix.Amount == EqualSize:
+		return 2 * c.size(lab)
+	}
+	return c.size(lab) + c.Mix.Synthetic.Mono.size(lab)
+}
+
+// derived reports whether c is made from other stages, and not from the catalogue or a user's files.
+func (c Corpus) derived() bool { return c.Mix != nil }
+
 func (c Corpus) setAside(s Scale) float64 {
 	if !c.Apart {
 		return 0
@@ -149,74 +168,64 @@ func (c Corpus) identify(lab *Lab) (identity, error) {
 	return identity{Kind: "corpus", Version: 1, Settings: settings}, err
 }
 
-// load returns the text of c's language with any pairs set aside, and how many were removed for being held out.
-func (c Corpus) load(lab *Lab) (catalog.Splits, int, error) {
+// open returns the text of c's language with any pairs set aside, and how many were removed for being held out.
+func (c Corpus) open(lab *Lab) (catalog.Text, int, error) {
 	if c.Files != nil {
 		r, err := lab.read(*c.Files)
 		if err != nil {
-			return catalog.Splits{}, 0, err
+			return catalog.Text{}, 0, err
 		}
-		return r.Splits, r.removed, nil
+		return r.Text(), r.removed, nil
 	}
-	s, err := lab.Catalog.Load(lab.ctx, lab.Scale.source(c), c.Language())
-	if share := c.setAside(lab.Scale); share > 0 {
-		kept := int(math.Round((1 - share) * float64(len(s.Train)))) // LibreOffice's order is that of a hash
-		s.Train, s.Mono, s.MonoEnglish = s.Train[:kept], s.Train[kept:].Sources(), s.Train[kept:].Targets()
+	entry, _ := lab.Entry(c) // identify has reported any error
+	t, err := lab.Catalog.Open(lab.ctx, entry)
+	if share := c.setAside(lab.Scale); share > 0 && err == nil {
+		var n int
+		n, err = t.Train.Count()
+		kept := int(math.Round((1 - share) * float64(n))) // LibreOffice's order is that of a hash
+		spare := t.Train.Slice(kept, n)
+		t.Train, t.Mono, t.MonoEnglish = t.Train.Slice(0, kept), corpus.Map(spare, corpus.SourceOf), corpus.Map(spare, corpus.TargetOf)
 	}
-	return s, 0, err
+	return t, 0, err
 }
 
 func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
 	if c.Mix != nil {
 		return c.computeMix(lab, dir, r)
 	}
-	s, removed, err := c.load(lab)
+	t, removed, err := c.open(lab)
 	if err != nil {
 		return err
 	}
+	avoided := 0
 	if c.Avoid != nil {
 		held, err := lab.heldOut(*c.Avoid)
 		if err != nil {
 			return err
 		}
-		kept := s.Train.Without(held)
-		if s.Train, removed = kept, removed+len(s.Train)-len(kept); len(kept) == 0 {
-			return fmt.Errorf("every pair has a sentence of the dev or test set of the %s, which leaves none to train on", c.Avoid)
-		}
+		t.Train = t.Train.Keep(func(p corpus.Pair) bool {
+			shares := held.Shares(p)
+			if shares {
+				avoided++
+			}
+			return !shares
+		})
 	}
 	if c.Share < 1 {
-		s.Train = s.Train.Sample(max(1, int(math.Round(c.Share*float64(len(s.Train))))), lab.Seed)
-	}
-	if c.reversed() {
-		s.Train, s.Dev, s.Test = s.Train.Reverse(), s.Dev.Reverse(), s.Test.Reverse()
-	}
-	err = c.write(dir, r, map[Part]corpus.Corpus{Train: s.Train, Dev: s.Dev, Test: s.Test})
-	r.Counts["removed"] = removed
-	return err
-}
-
-func (c Corpus) write(dir string, r *Record, parts map[Part]corpus.Corpus) error {
-	r.Hashes, r.Counts = map[string]string{}, map[string]int{}
-	for part, pairs := range parts {
-		r.Hashes[string(part)], r.Counts[string(part)] = pairs.Hash(), len(pairs)
-		stem := filepath.Join(dir, string(part)+".")
-		if err := cmp.Or(writeLines(stem+c.Source, pairs.Sources()), writeLines(stem+c.Target, pairs.Targets())); err != nil {
+		n, err := t.Train.Count()
+		if err != nil {
 			return err
 		}
+		t.Train, avoided = t.Train.Pick(corpus.Draw(max(1, int(math.Round(c.Share*float64(n)))), n, lab.Seed)), 0
+	}
+	if c.reversed() {
+		t.Train, t.Dev, t.Test = corpus.Map(t.Train, corpus.Pair.Reverse), t.Dev.Reverse(), t.Test.Reverse()
+	}
+	if err := c.write(lab, dir, r, t.Train, t.Dev, t.Test); err != nil {
+		return err
+	}
+	if r.Counts["removed"] = removed + avoided; r.Counts["train"] == 0 && avoided > 0 {
+		return fmt.Errorf("every pair has a sentence of the dev or test set of the %s, which leaves none to train on", c.Avoid)
 	}
 	return nil
-}
-
-// Text returns one part of a corpus.
-func (lab *Lab) Text(c Corpus, part Part) (corpus.Corpus, error) {
-	stem, err := lab.Path(c, string(part)+".")
-	if err != nil {
-		return nil, err
-	}
-	text, err := corpus.ReadParallel(stem+c.Source, stem+c.Target)
-	record, recordErr := lab.Record(c)
-	if err = cmp.Or(err, recordErr); err == nil && text.Hash() != record.Hashes[string(part)] {
-		err = fmt.Errorf("%s%s or its other side is damaged; delete its folder to compute it again", stem, c.Source)
-	}
-	return text, err
 }

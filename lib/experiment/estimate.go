@@ -6,55 +6,131 @@ import (
 	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
-// Estimate guesses how long the models in a plan that are not stored will take to train, and bounds that by their
-// step limits. It times a few steps on this machine.
-func (lab *Lab) Estimate(plan []Step) (likely, most time.Duration, err error) {
-	var step time.Duration
-	for _, s := range plan {
-		m, trains := s.Stage.(Model)
-		if !trains || s.Stored {
-			continue
-		}
-		r := lab.Recipe(m)
-		if step == 0 {
-			if step, err = lab.timeStep(r); err != nil {
-				return 0, 0, err
-			}
-		}
-		steps := r.MaxSteps
-		if r.Patience > 0 { // a rough fit to the runs in figures/
-			steps = min(steps, int(80*math.Sqrt(float64(m.Corpus.size(lab)))))
-		}
-		likely, most = likely+time.Duration(steps)*step, most+time.Duration(r.MaxSteps)*step
-	}
-	return likely, most, nil
+// Rates are the target pieces that a machine gets through in a second. heirloom bench --json prints them.
+type Rates struct {
+	Train  float64 `json:"train_tokens_per_s"`
+	Decode float64 `json:"decode_tokens_per_s"`
 }
 
-// timeStep times an update on a full batch, after one that compiles it.
-func (lab *Lab) timeStep(r train.Recipe) (took time.Duration, err error) {
+// A Cost is a guess at what some stages take.
+type Cost struct {
+	Bytes        int64
+	Likely, Most float64 // seconds of training and decoding; Most is at the step limits
+}
+
+// Plus adds two costs.
+func (c Cost) Plus(d Cost) Cost { return Cost{c.Bytes + d.Bytes, c.Likely + d.Likely, c.Most + d.Most} }
+
+// Rough constants of real text.
+const (
+	bytesPerPiece = 4
+	batchFill     = 0.85 // of a batch's places, the share that holds target pieces
+)
+
+// Cost guesses what a stage takes. It reads no text.
+func (lab *Lab) Cost(s Stage, rates Rates) Cost {
+	text := func(c Corpus, lines int) int64 {
+		entry, _ := lab.Entry(c) // Plan has reported any error
+		return int64(lines) * int64(entry.LineBytes)
+	}
+	decoding := func(bytes int64) Cost {
+		seconds := float64(bytes) / bytesPerPiece / rates.Decode
+		return Cost{bytes, seconds, seconds}
+	}
+	switch s := s.(type) {
+	case Corpus:
+		return Cost{Bytes: 2 * text(s, s.allPairs(lab))}
+	case encoding:
+		return Cost{Bytes: 2 * text(s.Corpus, s.Corpus.allPairs(lab)) * 2 / bytesPerPiece} // at most two bytes for most ids
+	case Mono:
+		return Cost{Bytes: text(s.Of, s.size(lab))}
+	case Backtranslation:
+		return decoding(text(s.Mono.Of, s.Mono.size(lab)))
+	case Translation:
+		entry, _ := lab.Entry(s.Corpus)
+		return decoding(text(s.Corpus, min(entry.Pairs/10, 3000)))
+	case Model:
+		r := lab.Recipe(s)
+		step, steps := batchFill*float64(r.BatchTokens*r.Accumulate)/rates.Train, r.MaxSteps
+		if r.Patience > 0 { // a rough fit to the runs in figures/
+			steps = min(steps, max(int(80*math.Sqrt(float64(s.Corpus.size(lab)))), (r.Patience+1)*r.Snapshots*r.SnapshotEvery))
+		}
+		return Cost{lab.modelBytes(r), float64(steps) * step, float64(r.MaxSteps) * step}
+	}
+	return Cost{}
+}
+
+// modelBytes bounds a finished model's folder: the weights, the moments, and the kept average twice.
+func (lab *Lab) modelBytes(r train.Recipe) int64 {
+	copies := 3.1 // Adafactor's moments and the names of the tensors are small
+	if r.Optimizer.Name == "adam" {
+		copies += 2
+	}
+	return int64(copies*4*float64(lab.Scale.Model.Size())) + 1e5
+}
+
+// Measure times the scale's model on this machine, for a few seconds. On a CPU a deep model would take minutes
+// and gigabytes, so one layer and its share of the vocabulary stand for all.
+func (lab *Lab) Measure() (rates Rates, err error) {
 	b, err := lab.backend()
 	if err != nil {
-		return 0, err
+		return rates, err
 	}
-	const length = 32
-	sentence := slices.Repeat(transformer.Sentence{2}, length)
-	rows := transformer.Rows{Length: length, Sentences: slices.Repeat([][]transformer.Sentence{{sentence}}, max(1, r.BatchTokens/length))}
+	size, r := lab.Scale.Model, lab.Scale.RecipeFor(Model{}, 0)
+	if !b.IsGPU() && size.Layers > 2 {
+		size.Vocab, size.Layers = size.Vocab/size.Layers, 1
+	}
+	share := float64(size.Size()) / float64(lab.Scale.Model.Size())
+	state, sentence := train.Untrained(size, r), slices.Repeat(transformer.Sentence{2}, 32)
+
+	rows := transformer.Rows{Length: len(sentence), Sentences: slices.Repeat([][]transformer.Sentence{{sentence}}, max(1, r.BatchTokens/len(sentence)))}
 	err = backend.Try(func() {
-		stepper := train.NewStepper(b, train.Untrained(lab.Scale.Model, r), r)
+		stepper := train.NewStepper(b, state, r)
 		defer stepper.Close()
-		update := func() {
-			backend.Download[float32](b, stepper.Step(stepper.Upload(1, slices.Repeat([]train.Batch{{Source: rows, Target: rows}}, r.Accumulate))))
-		}
-		update()
-		start, steps := time.Now(), 0
-		for ; steps < 10 && time.Since(start) < time.Second; steps++ {
-			update()
-		}
-		took = time.Since(start) / time.Duration(steps)
+		rates.Train = share * rateOf(func() float64 {
+			backend.Download[float32](b, stepper.Step(stepper.Upload(1, []train.Batch{{Source: rows, Target: rows}})))
+			return batchFill * float64(r.BatchTokens)
+		})
 	})
-	return took, err
+	if err != nil {
+		return rates, err
+	}
+	searcher, err := search.New(b, state.Trained, search.Options{Beam: lab.Scale.Search.Beam, Alpha: 1})
+	if err != nil {
+		return rates, err
+	}
+	defer searcher.Close()
+	rates.Decode = share * rateOf(func() float64 { // untrained weights go on to the limit, which is the source's length
+		const sentences, length = 32, 8
+		_, err = searcher.Search(lab.ctx, slices.Repeat([]transformer.Sentence{sentence[:length]}, sentences))
+		return sentences * length
+	})
+	return rates, err
+}
+
+// rateOf repeats some work for up to a second, after one turn that compiles it.
+func rateOf(work func() (pieces float64)) float64 {
+	work()
+	start, pieces := time.Now(), 0.0
+	for turn := 0; turn < 10 && time.Since(start) < time.Second; turn++ {
+		pieces += work()
+	}
+	return pieces / time.Since(start).Seconds()
+}
+
+// Resources returns the cores and the host's memory that a step should be given on a cluster.
+func (lab *Lab) Resources(step Step) (cores, megabytes int) {
+	weights := lab.Scale.Model.Size()
+	if weights < 10_000_000 {
+		return 1, 2000
+	}
+	if _, trains := step.Stage.(Model); trains {
+		return 4, 4000 + 100*weights/1e6 // some ten copies of the weights, and as much again for the garbage collector
+	}
+	return 4, 8000
 }

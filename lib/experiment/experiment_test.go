@@ -52,7 +52,7 @@ func TestThePlanIsKnownBeforeAnythingRuns(t *testing.T) {
 		}
 		keys = append(keys, step.Key)
 	}
-	if files := must(os.ReadDir(home)); len(plan) != 7 || len(files) > 0 {
+	if files := must(os.ReadDir(home)); len(plan) != 9 || len(files) > 0 {
 		t.Errorf("planned %v, and wrote %v", keys, files)
 	}
 }
@@ -90,8 +90,8 @@ func TestKeysFollowAllThatMatters(t *testing.T) {
 }
 
 func TestAChildKeepsItsParentsSchedule(t *testing.T) {
-	for _, name := range []string{"smoke", "laptop"} {
-		lab := &Lab{Scale: must(LoadScale(name))}
+	for _, name := range []string{"smoke", "laptop", "paper"} {
+		lab := NewLab(t.Context(), must(LoadScale(name)), 1, report.Display{})
 		fast := parent.WithRate(0.5)
 		if got, want := lab.Recipe(fast.Transfer(eten)).Optimizer, lab.Recipe(fast).Optimizer; got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

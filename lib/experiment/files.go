@@ -103,13 +103,15 @@ func (lab *Lab) Inputs(c Corpus) (map[Part]corpus.Input, error) {
 // Entry describes the text behind a corpus. It reads a user's files, and no others.
 func (lab *Lab) Entry(c Corpus) (catalog.Entry, error) {
 	if c.Files == nil {
-		return catalog.Lookup(lab.Scale.source(c), c.Language())
+		type entryKey struct{ source, language string }
+		key := entryKey{lab.Scale.source(c), c.Language()}
+		return once(lab.readings, key, func() (catalog.Entry, error) { return lab.Catalog.Lookup(key.source, key.language) })
 	}
 	r, err := lab.read(*c.Files)
 	if err != nil {
 		return catalog.Entry{}, err
 	}
-	return catalog.Entry{Identity: r.hash, Title: "the user's files", Pairs: len(r.Train), Unspaced: r.unspaced}, nil
+	return catalog.Entry{Identity: r.hash, Title: "the user's files", Pairs: len(r.Train), Unspaced: r.unspaced, LineBytes: 110}, nil
 }
 
 func (lab *Lab) readMono(path string) ([]string, error) {

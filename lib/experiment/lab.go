@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/adrg/xdg"
 	"github.com/heirloom-mt/heirloom/lib/backend"
@@ -27,7 +28,7 @@ type Lab struct {
 	backend func() (*backend.Backend, error) // opened at first use: loading a result needs none
 	fail    func(error)
 
-	readings *sync.Map // a user's files, each read once
+	readings *sync.Map // a user's files and the catalogue's entries, each read once
 }
 
 // Home is the folder of the store and the corpora: $HEIRLOOM_HOME, or heirloom in the user's data folder.
@@ -39,7 +40,8 @@ func Home() string {
 func NewLab(ctx context.Context, scale Scale, seed uint64, display report.Display) *Lab {
 	return &Lab{
 		Scale: scale, Seed: seed, Display: display, ctx: ctx,
-		Catalog:  catalog.Catalog{Cache: filepath.Join(Home(), "corpora"), Data: os.Getenv("HEIRLOOM_DATA"), Log: news(display)},
+		Catalog: catalog.Catalog{Cache: filepath.Join(Home(), "corpora"), Data: os.Getenv("HEIRLOOM_DATA"),
+			Log: news(display), Progress: news(display).bar, Pause: 500 * time.Millisecond},
 		store:    homeStore(),
 		readings: new(sync.Map),
 		backend:  sync.OnceValues(func() (*backend.Backend, error) { return OpenBackend(display) }),
@@ -91,4 +93,9 @@ type news report.Display
 func (n news) Write(line []byte) (int, error) {
 	report.Display(n).Logf("%s", bytes.TrimSpace(line))
 	return len(line), nil
+}
+
+func (n news) bar(label string, total int) (update func(int), stop func()) {
+	bar := report.Display(n).Progress(label, total)
+	return func(done int) { bar.Update(done, 0) }, func() { bar.Close("") }
 }

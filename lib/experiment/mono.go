@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
@@ -21,7 +21,7 @@ type Mono struct {
 
 // Mono describes the scale's monolingual text in c's target language.
 func (c Corpus) Mono() Mono {
-	return Mono{Of: Corpus{Source: c.Source, Target: c.Target, Share: 1, Files: c.Files, Apart: c.Apart}}
+	return Mono{Of: Corpus{Source: c.Source, Target: c.Target, Share: 1, Edition: c.Edition, Files: c.Files, Apart: c.Apart}}
 }
 
 // WithWords keeps the lines that have from least to most words.
@@ -52,42 +52,60 @@ func (m Mono) identify(lab *Lab) (identity, error) {
 	return identity{Kind: "mono", Version: 1, Settings: settings}, err
 }
 
-// load returns the lines, and how many of a user's were removed for being held out.
-func (m Mono) load(lab *Lab) ([]string, int, error) {
+// in picks m's language from an entry of the catalogue.
+func (m Mono) in(entry catalog.Entry) catalog.MonoEntry {
+	if m.Of.Target == "en" {
+		return entry.MonoEnglish
+	}
+	return entry.Mono
+}
+
+// size is about the number of lines. It downloads nothing.
+func (m Mono) size(lab *Lab) int {
+	if m.File != "" {
+		lines, _ := lab.readMono(m.File) // identify reports the error
+		return len(lines)
+	}
+	entry, _ := lab.Entry(m.Of)
+	if share := m.Of.setAside(lab.Scale); share > 0 {
+		return int(share * float64(entry.Pairs))
+	}
+	return m.in(entry).Lines
+}
+
+// open returns the lines, and how many of a user's were removed for being held out.
+func (m Mono) open(lab *Lab) (corpus.Stream[string], int, error) {
 	if m.File != "" {
 		lines, err := lab.readMono(m.File)
 		kept, heldErr := lab.withoutHeldOut(lines, m.Of)
 		if err = cmp.Or(err, heldErr); err == nil && len(kept) == 0 {
 			err = fmt.Errorf("every line of %s is in the dev or test set; give other text", m.File)
 		}
-		return kept, len(lines) - len(kept), err
+		return corpus.StreamOf(kept), len(lines) - len(kept), err
 	}
-	splits, _, err := m.Of.load(lab)
-	lines := splits.Mono
+	text, _, err := m.Of.open(lab)
 	if m.Of.Target == "en" {
-		lines = splits.MonoEnglish
+		return text.MonoEnglish, 0, err
 	}
-	if err == nil && len(lines) == 0 {
-		err = fmt.Errorf("scale %s has none; where it can set pairs aside instead, start from ApartFromMono", lab.Scale.Name)
-	}
-	return lines, 0, err
+	return text.Mono, 0, err
 }
 
 func (m Mono) compute(lab *Lab, dir string, r *Record) error {
-	lines, removed, err := m.load(lab)
+	lines, removed, err := m.open(lab)
 	if err != nil {
 		return err
 	}
-	r.Counts = map[string]int{"unfiltered": len(lines), "removed": removed}
-	if m.MaxWords > 0 {
-		lines = slices.DeleteFunc(lines, func(line string) bool {
-			n := corpus.CountWords(line)
-			return n < m.MinWords || n > m.MaxWords
-		})
+	all, kept := 0, 0
+	lines = counted(lines, &all).Keep(func(line string) bool { return m.MaxWords == 0 || corpus.HasWords(line, m.MinWords, m.MaxWords) })
+	if err = streamTo(filepath.Join(dir, monoFile), counted(lines, &kept)); err == nil && all == 0 {
+		err = fmt.Errorf("scale %s has none; where it can set pairs aside instead, start from ApartFromMono", lab.Scale.Name)
 	}
-	r.Counts["lines"] = len(lines)
-	return writeLines(filepath.Join(dir, monoFile), lines)
+	r.Counts = map[string]int{"unfiltered": all, "removed": removed, "lines": kept}
+	return err
 }
 
-// Monolingual returns a monolingual text.
-func (lab *Lab) Monolingual(m Mono) ([]string, error) { return lab.readLines(m, monoFile) }
+// StreamMono returns a monolingual text, line by line.
+func (lab *Lab) StreamMono(m Mono) corpus.Stream[string] { return lab.streamLines(m, monoFile) }
+
+// Monolingual returns a monolingual text, in memory.
+func (lab *Lab) Monolingual(m Mono) ([]string, error) { return lab.StreamMono(m).Collect() }

@@ -12,7 +12,11 @@ import (
 
 // Resolve computes the stages behind values that are not yet stored. Independent ones run side by side if the
 // machine has the cores for it.
-func (lab *Lab) Resolve(values ...any) (err error) {
+func (lab *Lab) Resolve(values ...any) error {
+	plan, err := lab.Plan(values...)
+	if err = cmp.Or(err, lab.Obtain(plan)); err != nil {
+		return err
+	}
 	lab.ResolveEach([][]any{values}, func(_ int, failure error) { err = failure })
 	return err
 }
@@ -45,21 +49,13 @@ func (lab *Lab) ResolveEach(groups [][]any, done func(group int, err error)) {
 
 // sideBySide is how many stages may run at once. A GPU's memory is for one.
 func (lab *Lab) sideBySide(plan []Step) int {
-	if !slices.ContainsFunc(plan, func(s Step) bool { return !isText(s.Stage) }) {
+	if !slices.ContainsFunc(plan, Step.RunsModel) {
 		return 1
 	}
 	if b, err := lab.backend(); err != nil || b.IsGPU() {
 		return 1
 	}
 	return min(runtime.GOMAXPROCS(0), 4)
-}
-
-func isText(s Stage) bool {
-	switch s.(type) {
-	case Corpus, Mono, Vocab:
-		return true
-	}
-	return false
 }
 
 type schedule struct {
@@ -89,7 +85,7 @@ func (s *schedule) start(slots int) {
 				if s.running == slots || s.failures[group] != nil {
 					break
 				}
-				if isText(step.Stage) == text && !s.started[step.Key] && !slices.ContainsFunc(step.Needs, missing) {
+				if step.RunsModel() != text && !s.started[step.Key] && !slices.ContainsFunc(step.Needs, missing) {
 					s.started[step.Key], s.running = true, s.running+1
 					go func() { s.results <- result{step.Key, s.lab.compute(step.Stage)} }()
 				}

@@ -15,7 +15,7 @@ import (
 // A Run is one stage's folder in the store.
 type Run struct {
 	Key, Name string
-	State     string // "finished", "unfinished", "running" or "damaged"
+	State     string // "finished", "unfinished", "running", "damaged", or "newer" than this Heirloom reads
 	Bytes     int64
 	Changed   time.Time
 	Needs     []string // keys, once it has finished
@@ -58,6 +58,8 @@ func (s store) describe(key string) Run {
 	defer lock.Close()
 	if err == nil {
 		run.State = "finished"
+	} else if record.Format > RecordFormat {
+		run.State = "newer"
 	} else if s.has(key) {
 		run.State = "damaged"
 	} else if free, err := lock.TryRLock(); err == nil && !free {
@@ -101,4 +103,16 @@ func (run Run) Remove() error {
 		}
 	}
 	return err
+}
+
+// Stored reports whether the stage with a key has finished.
+func (lab *Lab) Stored(key string) bool { return lab.store.has(key) }
+
+// SavedSince reports whether an unfinished stage has saved any work since a time.
+func (lab *Lab) SavedSince(key string, since time.Time) bool {
+	files, _ := os.ReadDir(lab.store.dir(key))
+	return slices.ContainsFunc(files, func(f fs.DirEntry) bool {
+		info, err := f.Info()
+		return err == nil && info.ModTime().After(since) && f.Name() != lockFile && f.Name() != nameFile && !strings.HasPrefix(f.Name(), ".")
+	})
 }

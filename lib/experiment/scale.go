@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/search"
@@ -19,9 +16,11 @@ import (
 type Scale struct {
 	Name    string            `json:"-"`
 	Corpora string            `json:"corpora"` // a source of package catalog
-	Sources map[string]string `json:"sources"` // the languages that come from another
+	Sources map[string]string `json:"sources"` // the languages that come from another, as "cs" or "cs/EDITION"
 	// SetAside gives, for a language with no monolingual text, the share of its pairs that stand in for some.
 	SetAside map[string]float64 `json:"set_aside"`
+	// EqualWords measures an EqualSize mix in target words, and not in pairs, for text whose two kinds differ much in length.
+	EqualWords bool `json:"equal_words"`
 
 	Model  transformer.Config `json:"model"` // its Vocab is the size to aim for
 	Recipe train.Recipe       `json:"recipe"`
@@ -48,7 +47,7 @@ func LoadScale(name string) (Scale, error) {
 	}
 	scale, ok := scales[name]
 	if !ok {
-		return Scale{}, fmt.Errorf("no scale is called %q: choose %s", name, strings.Join(slices.Sorted(maps.Keys(scales)), " or "))
+		return Scale{}, fmt.Errorf("no scale is called %q: choose smoke, laptop or paper", name)
 	}
 	scale.Name = name
 	for i, rule := range scale.Rules {
@@ -72,7 +71,9 @@ func (s Scale) RecipeFor(m Model, pairs int) train.Recipe {
 	return r
 }
 
-func (s Scale) source(c Corpus) string { return cmp.Or(s.Sources[c.Language()], s.Corpora) }
+func (s Scale) source(c Corpus) string {
+	return cmp.Or(s.Sources[c.Language()+"/"+c.Edition], s.Sources[c.Language()], s.Corpora)
+}
 
 // decodeStrictly refuses unknown fields, so that a misspelt setting is not ignored.
 func decodeStrictly(text []byte, value any) error {

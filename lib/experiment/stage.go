@@ -71,6 +71,15 @@ type Step struct {
 	Stored bool
 }
 
+// RunsModel reports whether the step trains or decodes with a Transformer, and so gains from a GPU.
+func (s Step) RunsModel() bool {
+	switch s.Stage.(type) {
+	case Model, Translation, Backtranslation:
+		return true
+	}
+	return false
+}
+
 // Plan lists each stage behind values once, after those that it needs. It looks into slices, and passes over
 // values that are neither stages nor Needers, so a notebook can hand in all that it declares.
 func (lab *Lab) Plan(values ...any) ([]Step, error) {
@@ -99,10 +108,16 @@ func (lab *Lab) Plan(values ...any) ([]Step, error) {
 			return nil
 		}
 		key, id, err := lab.identify(stage)
-		if err == nil && !seen[key] {
-			seen[key] = true
-			plan = append(plan, Step{stage, key, id.Needs, lab.store.has(key)})
+		if err != nil || seen[key] {
+			return err
 		}
+		seen[key] = true
+		step := Step{stage, key, id.Needs, lab.store.has(key)}
+		if m, trains := stage.(Model); trains && !step.Stored {
+			ids, _ := lab.Key(lab.encoding(m)) // visit reports any error
+			step.Needs, err = append(step.Needs, ids), visit(lab.encoding(m))
+		}
+		plan = append(plan, step)
 		return err
 	}
 	for _, value := range values {

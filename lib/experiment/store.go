@@ -30,6 +30,8 @@ type Record struct {
 	Counts map[string]int    `json:"counts,omitempty"`
 	// Training is how a model's training went.
 	Training *train.Progress `json:"training,omitempty"`
+
+	scraps []string // files that serve only to resume, and go once the record is written
 }
 
 // A store is a folder with one folder for each stage. It holds no absolute path, so it can be copied.
@@ -59,11 +61,11 @@ func (s store) read(key string) (Record, error) {
 	if err == nil {
 		err = json.Unmarshal(text, &r)
 	}
+	if r.Format > RecordFormat { // whose other fields may not parse
+		return r, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", s.record(key), r.Format, RecordFormat)
+	}
 	if err != nil {
 		return r, fmt.Errorf("reading %s: %w; delete its folder to compute it again", s.record(key), err)
-	}
-	if r.Format > RecordFormat {
-		return r, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", s.record(key), r.Format, RecordFormat)
 	}
 	return r, nil
 }
@@ -94,7 +96,13 @@ func (s store) fill(ctx context.Context, key string, waiting func(), compute fun
 	if err != nil {
 		return err
 	}
-	return writeFile(s.record(key), append(text, '\n'))
+	if err := writeFile(s.record(key), append(text, '\n')); err != nil {
+		return err
+	}
+	for _, path := range record.scraps {
+		_ = os.Remove(path) // at worst it takes up room
+	}
+	return nil
 }
 
 // removeUnfinished deletes the temporary files that a killed process was writing.

@@ -33,28 +33,18 @@ func (b Backtranslation) identify(lab *Lab) (identity, error) {
 }
 
 func (b Backtranslation) compute(lab *Lab, dir string, r *Record) error {
-	lines, err := lab.Monolingual(b.Mono)
-	if err != nil {
-		return err
-	}
 	model, err := lab.Trained(b.Model)
-	if err != nil {
+	mono, monoErr := lab.Record(b.Mono)
+	if err = cmp.Or(err, monoErr); err != nil {
 		return err
 	}
-	return lab.translate(b.String(), model, lab.Scale.Search, lines, dir, r)
+	return lab.translate(b.String(), model, lab.Scale.Search, lab.StreamMono(b.Mono), mono.Counts["lines"], dir, r)
 }
 
 // Synthetic returns a backtranslation as pairs, unfiltered.
-func (lab *Lab) Synthetic(b Backtranslation) (corpus.Corpus, error) {
-	sources, err := lab.readLines(b, translationFile)
-	targets, monoErr := lab.Monolingual(b.Mono)
-	if err = cmp.Or(err, monoErr); err != nil {
-		return nil, err
-	}
-	if len(sources) != len(targets) {
-		return nil, fmt.Errorf("the stored %s has %d lines for %d; delete its folder to compute it again", b, len(sources), len(targets))
-	}
-	return corpus.Zip(sources, targets), nil
+func (lab *Lab) Synthetic(b Backtranslation) corpus.Stream[corpus.Pair] {
+	return corpus.Beside(lab.streamLines(b, translationFile), lab.StreamMono(b.Mono),
+		fmt.Errorf("the stored %s has too few or too many lines; delete its folder to compute it again", b))
 }
 
 // A Mix is the synthetic pairs that are added to a corpus.
@@ -69,7 +59,7 @@ type Amount string
 // The papers' three choices.
 const (
 	All       Amount = "all"
-	EqualSize Amount = "equal size" // a sample with as many target words as the authentic corpus
+	EqualSize Amount = "equal size" // a sample as large as the authentic corpus: see Scale.EqualWords
 	Filtered  Amount = "filtered"   // all that pass Filters
 )
 
@@ -94,8 +84,9 @@ type Filter struct {
 }
 
 // Filters returns those of Kocmi (2020, §2.2), for the language of the authentic sources.
-func Filters(authentic corpus.Corpus) []Filter {
-	return []Filter{{"repetition", corpus.Repeats}, {"foreign script", corpus.ScriptsOf(authentic.Sources()).Foreign()}}
+func Filters(authentic corpus.Stream[string]) ([]Filter, error) {
+	scripts, err := corpus.ScriptsIn(authentic)
+	return []Filter{{"repetition", corpus.Repeats}, {"foreign script", scripts.Foreign()}}, err
 }
 
 func (c Corpus) identifyMix(lab *Lab) (identity, error) {
@@ -105,30 +96,53 @@ func (c Corpus) identifyMix(lab *Lab) (identity, error) {
 	if !slices.Contains([]Amount{All, EqualSize, Filtered}, c.Mix.Amount) {
 		return identity{}, fmt.Errorf("no amount is called %q: choose All, EqualSize or Filtered", c.Mix.Amount)
 	}
-	return identity{Kind: "mix", Version: 1, Settings: map[string]any{"amount": c.Mix.Amount, "seed": lab.Seed}}, nil
+	settings := map[string]any{"amount": c.Mix.Amount, "seed": lab.Seed}
+	if c.Mix.Amount == EqualSize && !lab.Scale.EqualWords {
+		settings["in"] = "pairs"
+	}
+	return identity{Kind: "mix", Version: 1, Settings: settings}, nil
 }
 
 func (c Corpus) computeMix(lab *Lab, dir string, r *Record) error {
-	synthetic, err := lab.Synthetic(c.Mix.Synthetic)
-	if err != nil {
+	authentic := lab.Stream(c.Authentic(), Train)
+	synthetic, err := c.Mix.choose(lab, authentic)
+	dev, devErr := lab.Text(c.Authentic(), Dev)
+	test, testErr := lab.Text(c.Authentic(), Test)
+	if err = cmp.Or(err, devErr, testErr); err != nil {
 		return err
 	}
-	parts := map[Part]corpus.Corpus{}
-	for _, part := range []Part{Train, Dev, Test} {
-		if parts[part], err = lab.Text(c.Authentic(), part); err != nil {
-			return err
-		}
+	words, syntheticWords := 0, 0
+	mix := withWords(corpus.Concat(authentic, withWords(synthetic, &syntheticWords)), &words) // training shuffles them
+	if err := c.write(lab, dir, r, mix, dev, test); err != nil {
+		return err
 	}
-	switch c.Mix.Amount {
+	r.Counts["words"], r.Counts["synthetic_words"] = words, syntheticWords
+	return nil
+}
+
+// withWords adds to n the target words that pass through a stream.
+func withWords(s corpus.Stream[corpus.Pair], n *int) corpus.Stream[corpus.Pair] {
+	return s.Keep(func(p corpus.Pair) bool { *n += corpus.CountWords(p.Target); return true })
+}
+
+// choose returns the synthetic pairs that go with the authentic ones.
+func (m Mix) choose(lab *Lab, authentic corpus.Stream[corpus.Pair]) (corpus.Stream[corpus.Pair], error) {
+	synthetic := lab.Synthetic(m.Synthetic)
+	switch m.Amount {
 	case EqualSize:
-		synthetic = synthetic.SampleWords(parts[Train].TargetWords(), lab.Seed)
-	case Filtered:
-		for _, filter := range Filters(parts[Train]) {
-			synthetic = slices.DeleteFunc(synthetic, func(p corpus.Pair) bool { return filter.Drops(p.Source) })
+		var words int
+		var lengths []int32
+		pairs, err := withWords(authentic, &words).Count()
+		err = cmp.Or(err, lab.StreamMono(m.Synthetic.Mono).Each(func(line string) { lengths = append(lengths, int32(corpus.CountWords(line))) }))
+		if lab.Scale.EqualWords {
+			return synthetic.Pick(corpus.DrawWords(words, lengths, lab.Seed)), err
 		}
+		return synthetic.Pick(corpus.Draw(pairs, len(lengths), lab.Seed)), err
+	case Filtered:
+		filters, err := Filters(corpus.Map(authentic, corpus.SourceOf))
+		return synthetic.Keep(func(p corpus.Pair) bool {
+			return !slices.ContainsFunc(filters, func(f Filter) bool { return f.Drops(p.Source) })
+		}), err
 	}
-	parts[Train] = append(parts[Train], synthetic...) // training shuffles them
-	err = c.write(dir, r, parts)
-	r.Counts["words"], r.Counts["synthetic_words"] = parts[Train].TargetWords(), synthetic.TargetWords()
-	return err
+	return synthetic, nil
 }

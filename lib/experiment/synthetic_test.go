@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 
 func TestMixes(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	authentic, mono, made := must(lab.Text(enfi, Train)), must(lab.Monolingual(enfi.Mono())), must(lab.Synthetic(synthetic))
+	authentic, mono, made := must(lab.Text(enfi, Train)), must(lab.Monolingual(enfi.Mono())), corpus.Corpus(must(lab.Synthetic(synthetic).Collect()))
 	if whole := must(lab.Text(fien, Train)); !slices.Equal(slices.Concat(authentic.Targets(), mono), whole.Sources()) || len(authentic) != 400 {
 		t.Errorf("%d pairs and %d lines do not add up to the Finnish text", len(authentic), len(mono))
 	}
@@ -55,7 +56,7 @@ func TestMixes(t *testing.T) {
 		if err := errors.Join(os.Remove(filepath.Join(dir, "record.json")), writeLines(filepath.Join(dir, "shard-0.txt"), earlier)); err != nil {
 			t.Fatal(err)
 		}
-		if got := must(lab.Synthetic(synthetic)).Sources(); !slices.Equal(got, slices.Concat(earlier, made.Sources()[shardLines:])) {
+		if got := corpus.Corpus(must(lab.Synthetic(synthetic).Collect())).Sources(); !slices.Equal(got, slices.Concat(earlier, made.Sources()[shardLines:])) {
 			t.Error("the lines differ")
 		}
 	})
@@ -89,7 +90,7 @@ func TestAnInterruptedScheduleEnds(t *testing.T) {
 }
 
 func TestRecipesFollowTheRules(t *testing.T) {
-	lab := &Lab{Scale: must(LoadScale("laptop")), Seed: 1}
+	lab := NewLab(t.Context(), must(LoadScale("laptop")), 1, report.Display{})
 	for want, c := range map[float64]Corpus{0.3: eten, 0.2: Pairs("et", "en"), 0.1: fien} {
 		if got := lab.Recipe(Baseline(c, vocab)).Dropout.Residual; got != want {
 			t.Errorf("%s: dropout %g, want %g", c, got, want)

@@ -32,8 +32,11 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 		return err
 	}
 	job.SaveEvery = 30 * time.Second * time.Duration(1+state.Config.Size()/10_000_000) // large models take long to write
-	if job.Corpus, err = lab.Text(m.Corpus, Train); err != nil {
+	if job.Text, err = lab.trainingText(m); err != nil {
 		return err
+	}
+	if n := job.Text.Dropped; n > 0 && job.Text.Pairs > 0 {
+		lab.Display.Logf("%s: %d of %d pairs have more than %d pieces on a side, and are left out", m, n, n+job.Text.Pairs, job.MaxLength)
 	}
 	dev, err := lab.Text(m.Corpus, Dev)
 	if err != nil {
@@ -72,9 +75,6 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)
 		}
 	}
-	job.OnDrop = func(n int) {
-		lab.Display.Logf("%s: %d of %d pairs have more than %d pieces on a side, and are left out", m, n, len(job.Corpus), job.MaxLength)
-	}
 	if state, err = train.Run(lab.ctx, b, state, job); errors.Is(err, train.ErrOtherJob) {
 		return mismatched(job.Checkpoint, "corpus or recipe")
 	} else if err != nil {
@@ -84,7 +84,7 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev %s %.1f", m, p.Steps, metric.Name(), p.Curve[job.KeptRound(p)].Dev))
 
 	r.Backend, r.Training, r.Seed = b.String(), &p, job.Seed
-	r.Hashes = map[string]string{"train": job.Corpus.Hash(), "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
+	r.Hashes = map[string]string{"train": job.Text.Hash, "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
 	r.Counts = map[string]int{"weights": state.Config.Size()}
 	return train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel())
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/score"
@@ -109,7 +107,7 @@ func (t Translation) compute(lab *Lab, dir string, r *Record) error {
 		model = state.Trained
 	}
 	r.Hashes = map[string]string{string(t.Part): text.Hash()}
-	return lab.translate(t.String(), model, lab.Search(t), text.Sources(), dir, r)
+	return lab.translate(t.String(), model, lab.Search(t), corpus.StreamOf(text.Sources()), len(text), dir, r)
 }
 
 // shardLines is the most work that an interruption can lose.
@@ -117,7 +115,7 @@ const shardLines = 1024
 
 // translate writes the translation of lines into dir. It goes shard by shard, and skips those that an
 // earlier attempt finished.
-func (lab *Lab) translate(label string, model transformer.Trained, o search.Options, lines []string, dir string, r *Record) error {
+func (lab *Lab) translate(label string, model transformer.Trained, o search.Options, lines corpus.Stream[string], total int, dir string, r *Record) error {
 	b, err := lab.backend()
 	if err != nil {
 		return err
@@ -127,46 +125,38 @@ func (lab *Lab) translate(label string, model transformer.Trained, o search.Opti
 		return err
 	}
 	defer searcher.Close()
-	bar := lab.Display.Progress(label, len(lines))
+	bar := lab.Display.Progress(label, total)
 	defer bar.Close("")
 
-	var translations, shards []string
+	var shards []string
 	pieces := 0
-	for shard := range slices.Chunk(lines, shardLines) {
-		path := filepath.Join(dir, fmt.Sprintf("shard-%d.txt", len(shards)))
+	err = corpus.Chunks(lines, shardLines)(func(shard []string) error {
+		path, linesBefore, piecesBefore := filepath.Join(dir, fmt.Sprintf("shard-%d.txt", len(shards))), len(shards)*shardLines, pieces
+		shards = append(shards, path)
 		done, err := corpus.ReadLines(path)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && len(done) != len(shard) {
-			before := pieces
 			searcher.Progress = func(sentences, found int) {
-				pieces = before + found
-				bar.Update(len(translations)+min(sentences, len(shard)), pieces)
+				pieces = piecesBefore + found
+				bar.Update(linesBefore+min(sentences, len(shard)), pieces)
 			}
 			if done, err = searcher.Translate(lab.ctx, shard); err == nil {
 				err = writeLines(path, done)
 			}
 		}
-		if err != nil {
-			return err
-		}
-		translations, shards = append(translations, done...), append(shards, path)
-	}
-	r.Backend = b.String()
-	if err := writeLines(filepath.Join(dir, translationFile), translations); err != nil {
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	for _, path := range shards {
-		_ = os.Remove(path) // at worst it takes up room
-	}
-	return nil
+	r.Backend = b.String()
+	err = streamTo(filepath.Join(dir, translationFile), func(visit func(string) error) error {
+		return corpus.StreamOf(shards)(func(path string) error { return corpus.StreamFile(path)(visit) })
+	})
+	r.scraps = shards
+	return err
 }
 
 // Lines returns a translation, one line for each source sentence.
-func (lab *Lab) Lines(t Translation) ([]string, error) { return lab.readLines(t, translationFile) }
-
-func (lab *Lab) readLines(s Stage, file string) ([]string, error) {
-	path, err := lab.Path(s, file)
-	if err != nil {
-		return nil, err
-	}
-	return corpus.ReadLines(path)
+func (lab *Lab) Lines(t Translation) ([]string, error) {
+	return lab.streamLines(t, translationFile).Collect()
 }

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,26 +42,35 @@ func (v Vocab) identify(lab *Lab) (identity, error) {
 }
 
 func (v Vocab) compute(lab *Lab, dir string, r *Record) error {
-	var texts []corpus.Corpus
-	for _, c := range []Corpus{v.Parent, v.Child} {
-		text, err := lab.Text(c, Train)
-		if err != nil {
-			return err
-		}
-		texts = append(texts, text)
+	parent, err := lab.Record(v.Parent)
+	child, childErr := lab.Record(v.Child)
+	if err = cmp.Or(err, childErr); err != nil {
+		return err
 	}
+	has := [2]int{parent.Counts["train"], child.Counts["train"]}
+	takes := has
 	switch v.Kind {
 	case "balanced":
-		texts = wordpiece.BalancedSample(lab.Seed, texts...)
+		takes = [2]int{min(has[0], has[1]), min(has[0], has[1])}
 	case "parent-only":
-		texts[1] = nil
+		takes[1] = 0
+	}
+	counts := wordpiece.Counts{}
+	for i, c := range []Corpus{v.Parent, v.Child} {
+		text := lab.Stream(c, Train)
+		if takes[i] < has[i] {
+			text = text.Pick(corpus.Draw(takes[i], has[i], lab.Seed))
+		}
+		if err := text.Each(counts.AddPair); err != nil {
+			return err
+		}
 	}
 	wanted := lab.Scale.Model.Vocab
-	vocab := wordpiece.FromCorpora(wanted, texts...)
+	vocab := counts.Build(wanted)
 	r.Hashes = map[string]string{"vocab": vocab.Hash()}
-	r.Counts = map[string]int{"pieces": vocab.Size(), "parent_pairs": len(texts[0]), "child_pairs": len(texts[1])}
+	r.Counts = map[string]int{"pieces": vocab.Size(), "parent_pairs": takes[0], "child_pairs": takes[1]}
 	lab.Display.Logf("%s: %d pieces, the nearest to %d that a minimum count gives, from %d and %d pairs",
-		v, vocab.Size(), wanted, len(texts[0]), len(texts[1]))
+		v, vocab.Size(), wanted, takes[0], takes[1])
 
 	var file bytes.Buffer
 	if err := vocab.Write(&file); err != nil {

@@ -88,7 +88,8 @@ func scripts(lines []string) string {
 	return strings.Join(parts, ", ")
 }
 
-// Check is the Findings for a corpus's training text. It fails if any of a user's files are misaligned.
+// Check is the Findings for a user's training text, or for the first 100,000 pairs of a scale's.
+// It fails if any of a user's files are misaligned.
 func Check(c experiment.Corpus) experiment.View {
 	var needs []experiment.Stage
 	if c.Files == nil {
@@ -102,7 +103,7 @@ func Check(c experiment.Corpus) experiment.View {
 		in := inputs[experiment.Train]
 		if c.Files == nil {
 			in.Name = c.String()
-			if in.Pairs, err = lab.Text(c, experiment.Train); err != nil {
+			if in.Pairs, err = sampleOf(lab.Stream(c, experiment.Train)); err != nil {
 				return nil, err
 			}
 			for i := range in.Pairs {

@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,22 +48,27 @@ func WMT18Sizes(name string, child experiment.Corpus, parents []experiment.Corpu
 			Header: []string{"Text", "Paper", "Our sentences", "Has this much of the " + child.Direction() + " English"},
 			Caption: credit(lab, corpora...) + " Paper: Table 1 of Kocmi et al. (2018). " +
 				"English sides are compared without case, punctuation and spacing."}
-		own, err := lab.Text(child, experiment.Train)
+		own := map[string]int{} // how often the child has each English side
+		if err := side(lab, child, experiment.Train, "en").Each(func(line string) { own[corpus.Normalise(line)]++ }); err != nil {
+			return nil, err
+		}
+		var childPairs int
 		for i, c := range corpora {
-			text, textErr := lab.Text(c, experiment.Train)
-			if err = cmp.Or(err, textErr); err != nil {
+			pairs, shared, met := 0, 0, map[string]bool{"": true}
+			err := side(lab, c, experiment.Train, "en").Each(func(line string) {
+				pairs++
+				if line = corpus.Normalise(line); own[line] > 0 && !met[line] {
+					shared, met[line] = shared+own[line], true
+				}
+			})
+			if err != nil {
 				return nil, err
 			}
-			seen, shared, known := "", 0, corpus.SetOf(text)
-			for _, line := range side(child, own, "en") {
-				if known.Has(line) {
-					shared++
-				}
+			seen := percent(shared, childPairs)
+			if i == 0 {
+				seen, childPairs = "", pairs
 			}
-			if i > 0 {
-				seen = percent(shared, len(own))
-			}
-			table.Rows = append(table.Rows, []string{c.Direction(), data.WMT18Table1()[c.Direction()], strconv.Itoa(len(text)), seen})
+			table.Rows = append(table.Rows, []string{c.Direction(), data.WMT18Table1()[c.Direction()], strconv.Itoa(pairs), seen})
 		}
 		for _, m := range monos {
 			record, err := lab.Record(m)
@@ -81,21 +85,22 @@ func WMT18Sizes(name string, child experiment.Corpus, parents []experiment.Corpu
 	}}
 }
 
-// side returns the lines of c's text that are in the given language.
-func side(c experiment.Corpus, text corpus.Corpus, language string) []string {
+// sideOf picks the side of c's pairs that is in the given language.
+func sideOf(c experiment.Corpus, language string) func(corpus.Pair) string {
 	if c.Source == language {
-		return text.Sources()
+		return corpus.SourceOf
 	}
-	return text.Targets()
+	return corpus.TargetOf
 }
 
-func words(lines []string) string {
-	n := 0
-	for _, line := range lines {
-		n += corpus.CountWords(line)
-	}
-	return strconv.Itoa(n)
+func side(lab *experiment.Lab, c experiment.Corpus, part experiment.Part, language string) corpus.Stream[string] {
+	return corpus.Map(lab.Stream(c, part), sideOf(c, language))
 }
+
+// A size counts some text.
+type size struct{ lines, words int }
+
+func (s *size) add(line string) { s.lines, s.words = s.lines+1, s.words+corpus.CountWords(line) }
 
 // WMT20Sizes is the WMT20 paper's Table 1 for our text.
 func WMT20Sizes(name string, parent, child experiment.Corpus, english experiment.Mono) experiment.View {
@@ -103,19 +108,24 @@ func WMT20Sizes(name string, parent, child experiment.Corpus, english experiment
 		table := report.Table{Name: name, Title: "Table 1: the training text",
 			Header:  []string{"Text", "Lines", "Paper", "Words (CS/IU)", "Paper", "Words (EN)", "Paper"},
 			Caption: credit(lab, parent, child) + " Paper: Table 1 of Kocmi (2020). Words are what spaces separate."}
-		add := func(label, key, other string, english []string) {
+		add := func(label, key, other string, english size) {
 			paper := data.WMT20Table1()[key]
-			table.Rows = append(table.Rows, []string{label, strconv.Itoa(len(english)), paper[0], other, paper[1], words(english), paper[2]})
+			table.Rows = append(table.Rows, []string{label, strconv.Itoa(english.lines), paper[0], other, paper[1], strconv.Itoa(english.words), paper[2]})
 		}
 		for _, c := range []experiment.Corpus{parent, child} {
-			text, err := lab.Text(c, experiment.Train)
+			var other, english size
+			err := lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
+				other.add(sideOf(c, c.Language())(p))
+				english.add(sideOf(c, "en")(p))
+			})
 			if err != nil {
 				return nil, err
 			}
-			add(strings.ToUpper(c.Source+"-"+c.Target), c.Direction(), words(side(c, text, c.Language())), side(c, text, "en"))
+			add(strings.ToUpper(c.Source+"-"+c.Target), c.Direction(), strconv.Itoa(other.words), english)
 		}
-		lines, err := lab.Monolingual(english)
-		add("Mono EN", "en", "", lines)
+		var mono size
+		err := lab.StreamMono(english).Each(mono.add)
+		add("Mono EN", "en", "", mono)
 		return table, err
 	}}
 }
@@ -126,13 +136,18 @@ func LengthFilter(name string, least, most int, corpora ...experiment.Corpus) ex
 		table := report.Table{Name: name, Title: fmt.Sprintf("The filter of %d to %d words", least, most), Caption: credit(lab, corpora...),
 			Header: []string{"Corpus", "Pairs", "Kept", "Share", "English words", "Kept"}}
 		for _, c := range corpora {
-			text, err := lab.Text(c, experiment.Train)
+			var all, kept size
+			err := lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
+				english := sideOf(c, "en")(p)
+				if all.add(english); corpus.HasWords(p.Source, least, most) && corpus.HasWords(p.Target, least, most) {
+					kept.add(english)
+				}
+			})
 			if err != nil {
 				return nil, err
 			}
-			kept := text.FilterLength(least, most)
-			table.Rows = append(table.Rows, []string{c.Direction(), strconv.Itoa(len(text)), strconv.Itoa(len(kept)), percent(len(kept), len(text)),
-				words(side(c, text, "en")), words(side(c, kept, "en"))})
+			table.Rows = append(table.Rows, []string{c.Direction(), strconv.Itoa(all.lines), strconv.Itoa(kept.lines), percent(kept.lines, all.lines),
+				strconv.Itoa(all.words), strconv.Itoa(kept.words)})
 		}
 		return table, nil
 	}}

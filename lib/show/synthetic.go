@@ -33,57 +33,67 @@ func MonoSizes(monos ...experiment.Mono) experiment.View {
 // Synthetic shows the first n short pairs of a backtranslation.
 func Synthetic(b experiment.Backtranslation, n int) experiment.View {
 	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		pairs, err := lab.Synthetic(b)
+		pairs, err := sampleOf(lab.Synthetic(b))
 		table := report.Table{Title: "Synthetic pairs", Header: []string{"Source, by the reverse model", "Target, by a person"}}
-		for _, i := range short(pairs.Targets(), n) {
+		for _, i := range short(corpus.Corpus(pairs).Targets(), n) {
 			table.Rows = append(table.Rows, []string{pairs[i].Source, pairs[i].Target})
 		}
 		return table, err
 	}}
 }
 
-// filtering is a backtranslation's sources, and the authentic text from which its filters are made.
-func filtering(lab *experiment.Lab, b experiment.Backtranslation) (sources []string, authentic corpus.Corpus, err error) {
-	synthetic, err := lab.Synthetic(b)
-	reverse, textErr := lab.Text(b.Model.Corpus.Authentic(), experiment.Train)
-	return synthetic.Sources(), reverse.Reverse(), cmp.Or(err, textErr)
+// sampleOf returns the start of a text, which is enough to find examples in.
+func sampleOf[T any](text corpus.Stream[T]) ([]T, error) { return text.Slice(0, 100_000).Collect() }
+
+// authenticSources is the text from which a backtranslation's filters are made.
+func authenticSources(lab *experiment.Lab, b experiment.Backtranslation) corpus.Stream[string] {
+	return corpus.Map(lab.Stream(b.Model.Corpus.Authentic(), experiment.Train), corpus.TargetOf)
 }
 
-func matching(lines []string, drops func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !drops(line) })
+// drops counts the lines that each filter drops, then those that any does, and last all the lines.
+func drops(lines corpus.Stream[string], filters []experiment.Filter) ([]int, error) {
+	counts := make([]int, len(filters)+2)
+	return counts, lines.Each(func(line string) {
+		dropped := 0
+		for i, f := range filters {
+			if f.Drops(line) {
+				counts[i], dropped = counts[i]+1, 1
+			}
+		}
+		counts[len(filters)] += dropped
+		counts[len(filters)+1]++
+	})
 }
 
 // Filtered is a table of how much of a backtranslation each filter drops.
 func Filtered(name string, b experiment.Backtranslation) experiment.View {
 	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		sources, authentic, err := filtering(lab, b)
-		filters := experiment.Filters(authentic)
-		either := experiment.Filter{Name: "either", Drops: func(line string) bool {
-			return slices.ContainsFunc(filters, func(f experiment.Filter) bool { return f.Drops(line) })
-		}}
+		filters, err := experiment.Filters(authenticSources(lab, b))
+		synthetic, syntheticErr := drops(corpus.Map(lab.Synthetic(b), corpus.SourceOf), filters)
+		authentic, authenticErr := drops(authenticSources(lab, b), filters)
+		all := len(filters) + 1
 		table := report.Table{Name: name, Title: "What the filters drop", Header: []string{"Filter", "Synthetic lines", "Share", "Share of authentic lines"},
 			Caption: fmt.Sprintf("Scale %s, seed %d. Of %d synthetic lines. Authentic lines are never dropped: the last column shows "+
-				"how often a filter would be wrong about a person's text.", lab.Scale.Name, lab.Seed, len(sources))}
-		for _, f := range slices.Concat(filters, []experiment.Filter{either}) {
-			n := len(matching(sources, f.Drops))
-			table.Rows = append(table.Rows, []string{f.Name, strconv.Itoa(n), percent(n, len(sources)),
-				percent(len(matching(authentic.Sources(), f.Drops)), len(authentic))})
+				"how often a filter would be wrong about a person's text.", lab.Scale.Name, lab.Seed, synthetic[all])}
+		for i, f := range append(filters, experiment.Filter{Name: "either"}) {
+			table.Rows = append(table.Rows, []string{f.Name, strconv.Itoa(synthetic[i]), percent(synthetic[i], synthetic[all]), percent(authentic[i], authentic[all])})
 		}
-		return table, err
+		return table, cmp.Or(err, syntheticErr, authenticErr)
 	}}
 }
 
 // Dropped shows the first n short synthetic sources that each filter drops. It quotes no monolingual text.
 func Dropped(b experiment.Backtranslation, n int) experiment.View {
 	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		sources, authentic, err := filtering(lab, b)
+		filters, err := experiment.Filters(authenticSources(lab, b))
+		sources, sourcesErr := sampleOf(corpus.Map(lab.Synthetic(b), corpus.SourceOf))
 		table := report.Table{Title: "Some dropped lines", Header: []string{"Filter", "The reverse model's output"}}
-		for _, f := range experiment.Filters(authentic) {
-			dropped := matching(sources, func(line string) bool { return len([]rune(line)) <= 80 && f.Drops(line) })
+		for _, f := range filters {
+			dropped := slices.DeleteFunc(slices.Clone(sources), func(line string) bool { return len([]rune(line)) > 80 || !f.Drops(line) })
 			for _, line := range dropped[:min(n, len(dropped))] {
 				table.Rows = append(table.Rows, []string{f.Name, line})
 			}
 		}
-		return table, err
+		return table, cmp.Or(err, sourcesErr)
 	}}
 }

@@ -23,7 +23,7 @@ func languages(v experiment.Vocab) (all []string) {
 }
 
 // textIn returns a vocabulary, and one part of its text in a language. English is the child's.
-func textIn(lab *experiment.Lab, v experiment.Vocab, language string, part experiment.Part) (*wordpiece.Vocab, []string, error) {
+func textIn(lab *experiment.Lab, v experiment.Vocab, language string, part experiment.Part) (*wordpiece.Vocab, corpus.Stream[string], error) {
 	if !slices.Contains(languages(v), language) {
 		return nil, nil, fmt.Errorf("the %s has no text in %q", v, language)
 	}
@@ -32,8 +32,16 @@ func textIn(lab *experiment.Lab, v experiment.Vocab, language string, part exper
 		c = v.Parent
 	}
 	vocab, err := lab.Wordpieces(v)
-	text, textErr := lab.Text(c, part)
-	return vocab, side(c, text, language), cmp.Or(err, textErr)
+	return vocab, side(lab, c, part, language), err
+}
+
+func devIn(lab *experiment.Lab, v experiment.Vocab, language string) (*wordpiece.Vocab, []string, error) {
+	vocab, text, err := textIn(lab, v, language, experiment.Dev)
+	if err != nil {
+		return nil, nil, err
+	}
+	lines, err := text.Collect()
+	return vocab, lines, err
 }
 
 // Pieces shows how each vocabulary cuts a dev sentence of each of its languages.
@@ -42,7 +50,7 @@ func Pieces(vocabs ...experiment.Vocab) experiment.View {
 		table := report.Table{Title: "Wordpieces", Caption: "An underscore ends a word.", Header: []string{"Language", "Vocabulary", "Pieces"}}
 		for _, language := range languages(vocabs[0]) {
 			for _, v := range vocabs {
-				vocab, lines, err := textIn(lab, v, language, experiment.Dev)
+				vocab, lines, err := devIn(lab, v, language)
 				if err != nil {
 					return nil, err
 				}
@@ -66,7 +74,7 @@ type piecesPerWord struct {
 func (p piecesPerWord) Needs() []experiment.Stage { return []experiment.Stage{p.vocab} }
 
 func (p piecesPerWord) measure(lab *experiment.Lab) (score.Sampled, error) {
-	vocab, lines, err := textIn(lab, p.vocab, p.language, experiment.Dev)
+	vocab, lines, err := devIn(lab, p.vocab, p.language)
 	if err != nil {
 		return score.Sampled{}, err
 	}
@@ -148,11 +156,14 @@ func usersOfPieces(lab *experiment.Lab, v experiment.Vocab, languages []string) 
 		if users == nil {
 			users = make([]int, vocab.Size())
 		}
-		counts, total := map[int32]int{}, 0
-		for _, line := range lines {
+		counts, total := make([]int, vocab.Size()), 0
+		err = lines.Each(func(line string) {
 			for _, id := range vocab.Encode(line) {
 				counts[id], total = counts[id]+1, total+1
 			}
+		})
+		if err != nil {
+			return nil, err
 		}
 		for id, n := range counts {
 			if n*20_000 >= total {

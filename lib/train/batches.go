@@ -44,24 +44,28 @@ func (b Batch) Tokens() int {
 // window is how many pairs are packed together: more fill the rows better, but take longer to place.
 const window = 1000
 
-// Batches packs pairs into batches of about tokens places on the longer side, epoch after epoch without end,
+// Batches packs text into batches of about tokens places on the longer side, epoch after epoch without end,
 // in an order that depends only on the seed. The batches have at most three shapes, since XLA compiles each.
-func Batches(pairs []Pair, tokens int, seed uint64) iter.Seq[Batch] {
-	return func(yield func(Batch) bool) {
-		shapes := rowShapes(pairs)
+func Batches(text Text, tokens int, seed uint64) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) {
+		shapes := rowShapes(text.Total, text.Longest)
 		open := make([]Batch, len(shapes)) // the unfinished batch of each shape
 		r := rand.New(rand.NewPCG(seed, 1))
-		for order := slices.Clone(pairs); len(order) > 0; {
-			r.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-			for some := range slices.Chunk(order, window) {
+		for pool, err := range text.pools(r) {
+			if err != nil {
+				yield(Batch{}, err)
+				return
+			}
+			r.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
+			for some := range slices.Chunk(pool, window) {
 				rows := pack(some, shapes)
 				r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 				for _, row := range rows {
 					b, shape := &open[row.shape], shapes[row.shape]
-					b.Source = transformer.Rows{Sentences: append(b.Source.Sentences, row.sources), Length: shape.source}
-					b.Target = transformer.Rows{Sentences: append(b.Target.Sentences, row.targets), Length: shape.target}
-					if (len(b.Source.Sentences)+1)*max(shape.source, shape.target) > tokens {
-						if !yield(*b) {
+					b.Source = transformer.Rows{Sentences: append(b.Source.Sentences, row.sources), Length: shape.Source}
+					b.Target = transformer.Rows{Sentences: append(b.Target.Sentences, row.targets), Length: shape.Target}
+					if (len(b.Source.Sentences)+1)*max(shape.Source, shape.Target) > tokens {
+						if !yield(*b, nil) {
 							return
 						}
 						*b = Batch{}
@@ -73,26 +77,21 @@ func Batches(pairs []Pair, tokens int, seed uint64) iter.Seq[Batch] {
 }
 
 // room is a number of places on each side.
-type room struct{ source, target int }
+type room struct{ Source, Target int }
 
-func (r room) holds(p Pair) bool { return len(p.Source) <= r.source && len(p.Target) <= r.target }
+func (r room) holds(p Pair) bool { return len(p.Source) <= r.Source && len(p.Target) <= r.Target }
 
 // rowShapes returns the sizes of row to use, the shortest first. Attention costs the square of a row's length,
 // so short pairs get short rows. The sides are in the corpus's own proportion, so that both fill up together.
-func rowShapes(pairs []Pair) []room {
-	var total, longest room
-	for _, p := range pairs {
-		total = room{total.source + len(p.Source), total.target + len(p.Target)}
-		longest = room{max(longest.source, len(p.Source)), max(longest.target, len(p.Target))}
-	}
+func rowShapes(total, longest room) []room {
 	var shapes []room
 	for _, length := range []int{32, 64} {
-		if length < max(longest.source, longest.target) {
+		if length < max(longest.Source, longest.Target) {
 			side := func(n int) int {
-				share := float64(n) / float64(max(total.source, total.target))
+				share := float64(n) / float64(max(total.Source, total.Target))
 				return max(4, 4*int(math.Round(share*float64(length)/4)))
 			}
-			shapes = append(shapes, room{side(total.source), side(total.target)})
+			shapes = append(shapes, room{side(total.Source), side(total.Target)})
 		}
 	}
 	return append(shapes, longest)
@@ -122,7 +121,7 @@ func pack(pairs []Pair, shapes []room) []row {
 		}
 		r := &rows[i]
 		r.sources, r.targets = append(r.sources, p.Source), append(r.targets, p.Target)
-		r.free = room{r.free.source - len(p.Source), r.free.target - len(p.Target)}
+		r.free = room{r.free.Source - len(p.Source), r.free.Target - len(p.Target)}
 	}
 	return rows
 }

@@ -12,14 +12,13 @@ import (
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
-	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
 // A Job is training on one corpus.
 type Job struct {
 	Recipe
-	Corpus corpus.Corpus
+	Text Text
 	// Dev scores averaged weights on the dev set. Higher is better.
 	Dev func(context.Context, transformer.Weights) (float64, error)
 
@@ -28,8 +27,6 @@ type Job struct {
 	SaveEvery  time.Duration
 	// OnStep, if set, is called after every update.
 	OnStep func(Progress)
-	// OnDrop, if set, is told how many pairs are longer than MaxLength, if any are.
-	OnDrop func(pairs int)
 }
 
 // ErrDiverged means that the loss or the weights stopped being finite.
@@ -45,19 +42,15 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	if err := l.admit(); err != nil {
 		return nil, err
 	}
-	pairs := Encode(job.Corpus, state.Vocab, job.MaxLength)
-	if len(pairs) == 0 {
-		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d pieces", len(job.Corpus), job.MaxLength)
-	}
-	if dropped := len(job.Corpus) - len(pairs); dropped > 0 && job.OnDrop != nil {
-		job.OnDrop(dropped)
+	if job.Text.Pairs == 0 {
+		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d pieces", job.Text.Dropped, job.MaxLength)
 	}
 	var err error
 	failure := backend.Try(func() {
 		l.stepper = NewStepper(b, state, job.Recipe)
 		defer l.stepper.Close()
 		l.Weights, l.Moments = nil, nil // they live on the device until they are saved
-		err = l.run(ctx, pairs)
+		err = l.run(ctx)
 	})
 	if err = cmp.Or(failure, err); err != nil {
 		return nil, err
@@ -73,9 +66,10 @@ type loop struct {
 	saved   time.Time
 }
 
-func (l *loop) run(ctx context.Context, pairs []Pair) error {
+func (l *loop) run(ctx context.Context) error {
 	p := &l.Progress
-	for input := range l.stepper.Inputs(pairs, p.Steps) {
+	resumedAt := p.Steps
+	for input := range l.stepper.Inputs(l.Text, p.Steps) {
 		// Scoring comes first in the loop so that a run interrupted in the middle of it resumes there.
 		if l.roundIsOver() {
 			if err := l.scoreRound(ctx); err != nil && ctx.Err() == nil {
@@ -83,6 +77,9 @@ func (l *loop) run(ctx context.Context, pairs []Pair) error {
 			}
 		}
 		finished := !l.roundIsOver() && (p.Steps >= l.MaxSteps || p.Converged(l.Patience))
+		if !finished && ctx.Err() != nil && p.Steps == resumedAt {
+			return ctx.Err() // there is nothing new to save
+		}
 		if finished || ctx.Err() != nil || l.Checkpoint != "" && time.Since(l.saved) >= l.SaveEvery {
 			if err := l.save(); err != nil || finished {
 				return err
@@ -183,7 +180,7 @@ func (l *loop) admit() error {
 	if err != nil {
 		return err
 	}
-	id := fmt.Sprintf("%x", sha256.Sum256(append(recipe, l.Corpus.Hash()...)))
+	id := fmt.Sprintf("%x", sha256.Sum256(append(recipe, l.Text.Hash...)))
 	if l.Progress.Job != "" && l.Progress.Job != id {
 		return ErrOtherJob
 	}

@@ -49,17 +49,26 @@ func newJob() Job {
 			Optimizer: Optimizer{"adam", 40, 0.04, 0.98}, Dropout: transformer.Dropout{Residual: 0.1}, Smoothing: 0.1,
 			BatchTokens: 100, Accumulate: 1, MaxLength: 20, Snapshots: 2, SnapshotEvery: 3, MaxSteps: 20, Seed: 1,
 		},
-		Corpus: capitals(150, 1),
+		Text: textOf(capitals(150, 1)),
 		Dev: func(ctx context.Context, w transformer.Weights) (float64, error) {
 			return 9 + float64(w[0][99]), ctx.Err()
 		},
 	}
 }
 
-func newState(job Job) *State {
+func capitalsVocab() *wordpiece.Vocab {
 	c := capitals(50, 1)
-	vocab := wordpiece.Build(append(c.Sources(), c.Targets()...), 100)
-	return NewState(transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2}, vocab, job.Recipe)
+	return wordpiece.Build(append(c.Sources(), c.Targets()...), 100)
+}
+
+func textOf(c corpus.Corpus) Text {
+	text := InMemory(Encode(c, capitalsVocab(), 20))
+	text.Hash = c.Hash()
+	return text
+}
+
+func newState(job Job) *State {
+	return NewState(transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2}, capitalsVocab(), job.Recipe)
 }
 
 func train(t *testing.T, state *State, job Job) *State {
@@ -92,7 +101,7 @@ func TestItLearns(t *testing.T) {
 	} {
 		job, b := newJob(), must(backend.Open())
 		job.Optimizer, b.Precision = c.Optimizer, c.precision
-		job.Corpus, job.MaxSteps, job.Snapshots, job.SnapshotEvery = capitals(600, 1), 700, 5, 20
+		job.Text, job.MaxSteps, job.Snapshots, job.SnapshotEvery = textOf(capitals(600, 1)), 700, 5, 20
 		state, dev := newState(job), capitals(50, 2)
 		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
 		defer searcher.Close()
@@ -181,7 +190,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 	job.MaxSteps, job.Dropout = 3, transformer.Dropout{Residual: 0.1, Attention: 0.1, ReLU: 0.1}
 	vocab := newState(job).Vocab
 	var sources []transformer.Sentence
-	for _, p := range Encode(job.Corpus[:30], vocab, 20) {
+	for _, p := range Encode(capitals(30, 1), vocab, 20) {
 		sources = append(sources, p.Source)
 	}
 	for _, size := range []struct{ width, tokens int }{{32, 405}, {48, 1515}, {64, 215}, {128, 105}, {128, 800}} {
@@ -213,7 +222,7 @@ func TestTransferKeepsAllButTheCorpus(t *testing.T) {
 		t.Error("Transfer must keep weights, moments and step, forget the rest, and leave the parent alone")
 	}
 
-	job.Corpus = capitals(10, 3)
+	job.Text = textOf(capitals(10, 3))
 	if _, err := Run(t.Context(), must(backend.Open()), parent, job); err == nil || !strings.Contains(err.Error(), "another corpus") {
 		t.Errorf("resuming on another corpus: %v", err)
 	}
@@ -292,7 +301,7 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	job.Dropout = transformer.Dropout{}
 	state := newState(job)
 	var two []Batch
-	for batch := range Batches(Encode(job.Corpus, state.Vocab, 20), 100, 1) {
+	for batch := range Batches(job.Text, 100, 1) {
 		if two = append(two, batch); len(two) == 2 {
 			break
 		}

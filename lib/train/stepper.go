@@ -41,9 +41,9 @@ type Input struct {
 	schedule *tensors.Tensor
 }
 
-// Inputs yields the inputs of the coming updates, after the given number already made on these pairs.
+// Inputs yields the inputs of the coming updates, after the given number already made on this text.
 // It packs and uploads them ahead, so that the device never waits for a batch.
-func (s *Stepper) Inputs(pairs []Pair, made int) iter.Seq[Input] {
+func (s *Stepper) Inputs(text Text, made int) iter.Seq[Input] {
 	return func(yield func(Input) bool) {
 		ready, stop := make(chan Input, 2), make(chan struct{})
 		var err error
@@ -52,7 +52,10 @@ func (s *Stepper) Inputs(pairs []Pair, made int) iter.Seq[Input] {
 			err = backend.Try(func() {
 				skip := made * s.recipe.Accumulate
 				var group []Batch
-				for batch := range Batches(pairs, s.recipe.BatchTokens, s.recipe.Seed) {
+				for batch, err := range Batches(text, s.recipe.BatchTokens, s.recipe.Seed) {
+					if err != nil {
+						panic(err)
+					}
 					if skip--; skip >= 0 {
 						continue
 					}

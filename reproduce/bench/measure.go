@@ -94,7 +94,7 @@ func (w *Workload) timeTraining(ctx context.Context, b *backend.Backend) (rate f
 		}
 		var losses []*tensors.Tensor
 		start, tokens := time.Now(), 0
-		for input := range stepper.Inputs(w.Pairs, 0) {
+		for input := range stepper.Inputs(train.InMemory(w.Pairs), 0) {
 			losses, tokens = append(losses, stepper.Step(input)), tokens+input.Tokens
 			if len(losses) == w.Steps || ctx.Err() != nil {
 				break

@@ -75,7 +75,7 @@ func learn(b *backend.Backend, c transformer.Config, pairs []train.Pair, steps i
 	err = backend.Try(func() {
 		stepper := train.NewStepper(b, train.Untrained(c, recipe), recipe)
 		defer stepper.Close()
-		for input := range stepper.Inputs(pairs, 0) {
+		for input := range stepper.Inputs(train.InMemory(pairs), 0) {
 			if losses = append(losses, float64(backend.Download[float32](b, stepper.Step(input))[0])); len(losses) == steps {
 				break
 			}

@@ -89,7 +89,7 @@ func NewWorkload(ctx context.Context, model string, display report.Display) (*Wo
 // batches returns the first n training batches.
 func (w *Workload) batches(n int) []train.Batch {
 	var batches []train.Batch
-	for batch := range train.Batches(w.Pairs, w.Recipe.BatchTokens, w.Recipe.Seed) {
+	for batch := range train.Batches(train.InMemory(w.Pairs), w.Recipe.BatchTokens, w.Recipe.Seed) { // which cannot fail
 		if batches = append(batches, batch); len(batches) == n {
 			break
 		}

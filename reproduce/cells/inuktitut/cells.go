@@ -11,7 +11,7 @@ import (
 
 var (
 	iuen    = experiment.Pairs("iu", "en")
-	csen    = experiment.Pairs("cs", "en").Avoiding(iuen)
+	csen    = experiment.Pairs("cs", "en").AsInWMT20().Avoiding(iuen)
 	english = iuen.Mono()
 )
 
