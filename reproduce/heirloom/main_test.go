@@ -56,8 +56,8 @@ func TestQuickStart(t *testing.T) {
 	t.Setenv("HEIRLOOM_HOME", t.TempDir())
 	out := filepath.Join(t.TempDir(), "my results")
 	args := []string{"reproduce", "00", "--scale", "smoke", "--out", out}
-	if plan := succeed(t, "", append(args, "--dry-run")...); strings.Count(plan, "to do") != 12 {
-		t.Errorf("the plan should have 2 corpora, a vocabulary, 3 models and 6 translations:\n%s", plan)
+	if plan := succeed(t, "", append(args, "--dry-run")...); strings.Count(plan, "to do") != 14 {
+		t.Errorf("the plan should have 2 corpora with their ids, a vocabulary, 3 models and 6 translations:\n%s", plan)
 	}
 	first := succeed(t, "", args...)
 	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(out, "quickstart.csv"))))).ReadAll())

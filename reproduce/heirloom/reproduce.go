@@ -20,10 +20,16 @@ func reproduceCommand() *cobra.Command {
 			"NOTEBOOK is a name or its number; with none, all are run. Finished stages are loaded from the store\n" +
 			"in $HEIRLOOM_HOME, and interrupted ones resume.",
 	}
-	scaleName := cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "smoke or laptop")
+	scaleName := cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "smoke, laptop or paper")
 	out := cmd.Flags().String("out", "results", "the folder for tables, figures and the model")
 	seed := cmd.Flags().Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
-	dryRun := cmd.Flags().Bool("dry-run", false, "list the stages, and download and train nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "list the downloads and stages with their cost, and download and train nothing")
+	rates := cmd.Flags().String("rates", "", "with --dry-run, the output of heirloom bench --json on the machine that will do the work")
+	useSlurm := cmd.Flags().Bool("slurm", false, "compute each missing stage as a Slurm job, over a shared $HEIRLOOM_HOME")
+	var cluster cluster
+	cmd.Flags().StringArrayVar(&cluster.options, "sbatch", nil, "an `option` of sbatch for every job, such as --sbatch=--time=24:00:00; may be repeated")
+	cmd.Flags().StringArrayVar(&cluster.gpuOptions, "sbatch-gpu", nil, "likewise, but an `option` only for the jobs that train or decode")
+	cmd.Flags().StringVar(&cluster.gres, "gres", "", "what those jobs ask for (default gpu:1, or none on a cluster with no GPU)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		scale, err := experiment.LoadScale(*scaleName)
@@ -35,10 +41,24 @@ func reproduceCommand() *cobra.Command {
 			return err
 		}
 		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay(*out, cmd.OutOrStdout(), cmd.ErrOrStderr()))
-		if *dryRun {
-			return showPlan(lab, notebooks)
+		plan, err := lab.Plan(declared(notebooks)...)
+		switch {
+		case err != nil:
+			return err
+		case !*useSlurm && (cluster.options != nil || cluster.gpuOptions != nil || cluster.gres != ""):
+			return errors.New("--sbatch, --sbatch-gpu and --gres need --slurm")
+		case !*dryRun && *rates != "":
+			return errors.New("--rates needs --dry-run")
+		case *dryRun:
+			return showPlan(cmd.Context(), lab, plan, *rates, *useSlurm)
 		}
 		if err := lab.Display.CanWrite(); err != nil { // now, and not after the training
+			return err
+		}
+		if *useSlurm {
+			return cluster.reproduce(cmd.Context(), lab, notebooks, plan)
+		}
+		if err := lab.Obtain(plan); err != nil {
 			return err
 		}
 		return reproduce(lab, notebooks)
@@ -65,11 +85,11 @@ func findNotebooks(names []string) ([]cells.Notebook, error) {
 // One notebook's missing corpus does not hold up the others.
 func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
 	var failures []error
-	declared := make([][]any, len(notebooks))
+	groups := make([][]any, len(notebooks))
 	for i, notebook := range notebooks {
-		declared[i] = notebook.Declared
+		groups[i] = notebook.Declared
 	}
-	lab.ResolveEach(declared, func(i int, err error) {
+	lab.ResolveEach(groups, func(i int, err error) {
 		for _, cell := range notebooks[i].Cells {
 			if err == nil {
 				err = lab.RunCell(cell)
@@ -82,22 +102,9 @@ func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
 	return errors.Join(failures...)
 }
 
-func showPlan(lab *experiment.Lab, notebooks []cells.Notebook) error {
-	var declared []any
+func declared(notebooks []cells.Notebook) (values []any) {
 	for _, notebook := range notebooks {
-		declared = append(declared, notebook.Declared...)
+		values = append(values, notebook.Declared...)
 	}
-	plan, err := lab.Plan(declared...)
-	if err != nil {
-		return err
-	}
-	table := report.Table{Title: "Stages at scale " + lab.Scale.Name, Header: []string{"Stage", "Key", "State"}}
-	for _, step := range plan {
-		state := "to do"
-		if step.Stored {
-			state = "stored"
-		}
-		table.Rows = append(table.Rows, []string{step.Stage.String(), step.Key, state})
-	}
-	return lab.Display.Show(table)
+	return values
 }

@@ -53,7 +53,7 @@ func pruneCommand() *cobra.Command {
 		}
 		picked := experiment.WithDependents(runs, func(run experiment.Run) bool {
 			return slices.Contains(keys, run.Key) || run.State != "running" &&
-				(*all || *unfinished && run.State != "finished" || *days > 0 && time.Since(run.Changed).Hours() > 24*float64(*days))
+				(*all || *unfinished && (run.State == "unfinished" || run.State == "damaged") || *days > 0 && time.Since(run.Changed).Hours() > 24*float64(*days))
 		})
 		if !*yes {
 			return showRuns(cmd, picked, "%s would be deleted. Add --yes to do so.")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
@@ -34,7 +33,7 @@ func transferCommand() *cobra.Command {
 	flags.StringVar(&child.Test, "test", "", "the child's test set; likewise")
 	mono := flags.String("mono", "", "text in the child's target language, to backtranslate")
 	out := flags.String("out", "", "the folder for the model, tables, curves and translations")
-	scaleName := flags.String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "the preset for the model and its training: smoke or laptop")
+	scaleName := flags.String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "the preset for the model and its training: smoke, laptop or paper")
 	size := flags.String("size", "", "the model: tiny, base or big (default: the scale's)")
 	vocab := flags.Int("vocab", 0, "the number of wordpieces to aim for (default: the scale's)")
 	steps := flags.Int("steps", 0, "the most steps for each model (default: the scale's)")
@@ -112,24 +111,16 @@ func transferFiles(method experiment.Method) []string {
 
 // announce says how long the training will take, and whether the parent is stored.
 func announce(lab *experiment.Lab, method experiment.Method, plan []experiment.Step) {
-	likely, most, err := lab.Estimate(plan)
-	lab.Check(err)
-	if most > 0 {
-		lab.Display.Logf("Time estimate: about %s of training, and at most %s. You can interrupt it; the same command resumes.", roughly(likely), roughly(most))
+	if slices.ContainsFunc(plan, func(s experiment.Step) bool { _, trains := s.Stage.(experiment.Model); return trains && !s.Stored }) {
+		rates, err := lab.Measure()
+		lab.Check(err)
+		cost := costOf(lab, plan, rates)
+		lab.Display.Logf("Time estimate: about %s of training, and at most %s. You can interrupt it; the same command resumes.",
+			roughly(cost.Likely), roughly(cost.Most))
 	}
 	key, err := lab.Key(method.Parent)
 	lab.Check(err)
 	if slices.ContainsFunc(plan, func(s experiment.Step) bool { return s.Key == key && s.Stored }) {
 		lab.Display.Logf("Reusing the stored parent, %s.", key)
 	}
-}
-
-func roughly(d time.Duration) string {
-	switch {
-	case d < 90*time.Second:
-		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))
-	case d < 90*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	}
-	return fmt.Sprintf("%.1f h", d.Hours())
 }

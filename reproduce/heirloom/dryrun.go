@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/slurm"
+)
+
+// showPlan lists what a run would download and compute, and what that would take.
+func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, ratesFile string, withJobs bool) error {
+	var jobs map[string]slurm.Status
+	rates, measured, err := findRates(lab, plan, ratesFile)
+	if err == nil && withJobs {
+		jobs, err = slurm.Queue(ctx)
+	}
+	if err != nil {
+		return err
+	}
+
+	downloads := report.Table{Title: "Downloads", Header: []string{"File", "Text", "Licence", "Size", "State"}}
+	var fetched int64
+	for _, f := range lab.Downloads(plan) {
+		size, state := bytesOf(f.Bytes()), "at hand"
+		if f.Size == 0 {
+			size = "about " + size
+		}
+		if !lab.Catalog.Has(f) {
+			if fetched, state = fetched+f.Bytes(), "to download"; f.ByHand {
+				state = "fetch by hand from " + f.URL
+			}
+		}
+		downloads.Rows = append(downloads.Rows, []string{f.Name, f.Title, f.Licence, size, state})
+	}
+	if downloads.Rows != nil {
+		if err := lab.Display.Show(downloads); err != nil {
+			return err
+		}
+	}
+
+	stages, missing := report.Table{Title: "Stages at scale " + lab.Scale.Name, Header: []string{"Stage", "Key", "State", "Disk", "Time"}}, 0
+	for _, step := range plan {
+		row := []string{step.Stage.String(), step.Key, "stored", "", ""}
+		if !step.Stored {
+			cost := lab.Cost(step.Stage, rates)
+			if row[2], row[3], missing = "to do", bytesOf(cost.Bytes), missing+1; cost.Likely > 0 {
+				row[4] = roughly(cost.Likely)
+			}
+			if job, ok := jobs[jobName(step.Key)]; ok && job.Active() {
+				row[2] = job.String()
+			}
+		}
+		stages.Rows = append(stages.Rows, row)
+	}
+	cost := costOf(lab, plan, rates)
+	stages.Caption = fmt.Sprintf("%d of %d stages are stored.", len(plan)-missing, len(plan))
+	if missing > 0 {
+		stages.Caption += fmt.Sprintf(" The rest need about %s of disk, and %s of downloads.", bytesOf(cost.Bytes), bytesOf(fetched))
+	}
+	if cost.Most > 0 {
+		stages.Caption += fmt.Sprintf(" One after another they take about %s, and %s if every model runs to its step limit, "+
+			"at %.0f pieces a second in training and %.0f in decoding, %s.", roughly(cost.Likely), roughly(cost.Most), rates.Train, rates.Decode, measured)
+	}
+	return lab.Display.Show(stages)
+}
+
+// findRates reads the rates from a file, or else measures them if the plan has use for them, and says which it did.
+func findRates(lab *experiment.Lab, plan []experiment.Step, file string) (rates experiment.Rates, how string, err error) {
+	if file != "" {
+		text, err := os.ReadFile(file)
+		if err == nil && (json.Unmarshal(text, &rates) != nil || !(min(rates.Train, rates.Decode) > 0)) {
+			err = fmt.Errorf("%s does not give train_tokens_per_s and decode_tokens_per_s; save the output of heirloom bench --json in it", file)
+		}
+		return rates, "as in " + file, err
+	}
+	if slices.ContainsFunc(plan, func(s experiment.Step) bool { return s.RunsModel() && !s.Stored }) {
+		rates, err = lab.Measure()
+	}
+	return rates, "as measured on this machine", err
+}
+
+// costOf adds up the stages of a plan that are not stored.
+func costOf(lab *experiment.Lab, plan []experiment.Step, rates experiment.Rates) (cost experiment.Cost) {
+	for _, step := range plan {
+		if !step.Stored {
+			cost = cost.Plus(lab.Cost(step.Stage, rates))
+		}
+	}
+	return cost
+}
+
+func roughly(seconds float64) string {
+	switch {
+	case seconds < 90:
+		return fmt.Sprintf("%.0f s", max(seconds, 1))
+	case seconds < 90*60:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	case seconds < 72*3600:
+		return fmt.Sprintf("%.1f h", seconds/3600)
+	}
+	return fmt.Sprintf("%.0f days", seconds/86400)
+}
+
+func bytesOf(n int64) string {
+	if n >= 1e9 {
+		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
+	}
+	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+}
