@@ -27,6 +27,8 @@ type DebianLanguage struct {
 	Unspaced   bool `json:"unspaced"`   // no spaces between words
 	Pairs      int  `json:"pairs"`      // that the split leaves for training
 	MonoLines  int  `json:"mono_lines"` // and as monolingual text
+	// ByDomain, unless nil, gives the sizes of the text when the help pages are kept apart. Help is chosen, and the rest follow.
+	ByDomain *struct{ Help, Interface, Mono, Test int } `json:"by_domain"`
 }
 
 // A DebianPackage pins one file.

@@ -72,6 +72,16 @@ func WMT18Table5() Table {
 		}}
 }
 
+// WMT18Table6 returns its cased results for English to Czech.
+func WMT18Table6() Table {
+	return Table{Source: "Table 6 of Kocmi et al. (2018)", Columns: []string{"WMT17", "WMT18"}, SystemsInRows: true,
+		Rows: map[string][]float64{
+			"CUNI-Transformer": {23.8, 26.0},
+			"UEDIN-NMT":        {22.8, 23.4},
+			"CUNI-Chimera2017": {20.5, 19.8},
+		}}
+}
+
 // WMT20Table1 returns Table 1 of Kocmi (2020), by direction or language: lines, other words and English words.
 func WMT20Table1() map[string][3]string {
 	return map[string][3]string{"CSEN": {"137.2M", "1913M", "2176M"}, "IUEN": {"1.3M", "8M", "17M"}, "en": {"51.7M", "", "1756M"}}

@@ -17,11 +17,12 @@ import (
 
 // The sources of text.
 const (
-	LibreOffice = "libreoffice" // human translations: cs, et, fi and km
-	WMT         = "wmt"         // the Nunavut Hansard in WMT's dev set: iu
-	Toy         = "toy"         // generated languages, named cs, et, fi, iu and km after their roles
-	WMT18       = "wmt18"       // that paper's corpora: cs, et and fi
-	WMT20       = "wmt20"       // and that one's: cs and iu
+	LibreOffice     = "libreoffice"      // human translations: cs, et, fi and km
+	LibreOfficeHelp = "libreoffice-help" // the same, with the help pages as the domain: cs
+	WMT             = "wmt"              // the Nunavut Hansard in WMT's dev set: iu
+	Toy             = "toy"              // generated languages, named cs, et, fi, iu and km after their roles
+	WMT18           = "wmt18"            // that paper's corpora: cs, et and fi
+	WMT20           = "wmt20"            // and that one's: cs and iu
 )
 
 // A Catalog says where corpora are kept. Several processes may share its folders.
@@ -54,13 +55,20 @@ func (s Splits) Text() Text {
 	return Text{corpus.StreamOf(s.Train), s.Dev, s.Test, corpus.StreamOf(s.Mono), corpus.StreamOf(s.MonoEnglish)}
 }
 
+// Reverse swaps the sides of the pairs.
+func (t Text) Reverse() Text {
+	t.Train, t.Dev, t.Test = corpus.Map(t.Train, corpus.Pair.Reverse), t.Dev.Reverse(), t.Test.Reverse()
+	return t
+}
+
 // An Entry is what is known of a language's text without reading or downloading anything.
 type Entry struct {
-	Identity string   // changes whenever the text does, and so can key a cache
-	Title    string   // for captions, with the licence
-	Pairs    int      // for training
-	Domains  []Domain // of the test set
-	Unspaced [2]bool  // whether the source and the target are written without spaces
+	Identity     string   // changes whenever the text does, and so can key a cache
+	Title        string   // for captions, with the licence
+	Pairs        int      // for training
+	Domains      []Domain // of the test set
+	TrainDomains []Domain // of the training pairs, where they are known
+	Unspaced     [2]bool  // whether the source and the target are written without spaces
 
 	Files             []File // that the pairs come from
 	Mono, MonoEnglish MonoEntry
@@ -104,6 +112,8 @@ func (c Catalog) Lookup(source, lang string) (Entry, error) {
 	switch source {
 	case LibreOffice:
 		entries = libreOfficeEntries(data.LibreOffice())
+	case LibreOfficeHelp:
+		entries = helpEntries(data.LibreOffice())
 	case WMT:
 		entries = map[string]Entry{"iu": wmtEntry(data.WMT())}
 	case Toy:
@@ -114,7 +124,7 @@ func (c Catalog) Lookup(source, lang string) (Entry, error) {
 		}
 		entries = publishedEntries(*c.Published, source)
 	default:
-		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s", source, strings.Join([]string{LibreOffice, WMT, Toy, WMT18, WMT20}, ", "))
+		return Entry{}, fmt.Errorf("no corpus is called %q; choose %s", source, strings.Join([]string{LibreOffice, WMT, Toy, WMT18, WMT20, LibreOfficeHelp}, ", "))
 	}
 	entry, ok := entries[lang]
 	if !ok {

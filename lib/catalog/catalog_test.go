@@ -112,6 +112,11 @@ func TestLibreOffice(t *testing.T) {
 		}
 	}
 	all := loadAll(t, c, LibreOffice, "et", "fi", "cs", "km")
+	byDomain, want := loadAll(t, c, LibreOfficeHelp, "cs"), spec.Languages["cs"].ByDomain
+	if s := byDomain["cs"]; len(s.Train) != want.Help+want.Interface || len(s.Mono) != want.Mono || len(s.Test) != want.Test {
+		t.Errorf("by domain, cs has %d pairs, %d lines and a test set of %d", len(s.Train), len(s.Mono), len(s.Test))
+	}
+	checkHeldOut(t, byDomain)
 	checkHeldOut(t, all)
 	for lang, s := range all {
 		if len(s.Train) != spec.Languages[lang].Pairs || len(s.Dev) < 400 || len(s.Test) < 400 || (len(s.Mono) > 0) != (lang == "et") {

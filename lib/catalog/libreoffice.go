@@ -39,22 +39,26 @@ func libreOfficeIdentity(spec data.DebianCorpus, lang string) string {
 func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (Splits, error) {
 	identity := sha256.Sum256([]byte(libreOfficeIdentity(spec, lang)))
 	return c.cached(ctx, fmt.Sprintf("%s-%s-%x.tsv", LibreOffice, lang, identity[:6]), func() (Splits, error) {
-		l := spec.Languages[lang]
-		debs, err := c.obtain(ctx, spec, spec.English, l.Help, l.Interface)
-		if err != nil {
-			return Splits{}, err
-		}
-		c.logf("Unpacking LibreOffice's %s translation", lang)
-		pairs, err := helpPairs(ctx, debs[spec.English], debs[l.Help])
-		if err != nil {
-			return Splits{}, fmt.Errorf("unpacking %s and %s: %w", spec.English.Name, l.Help.Name, err)
-		}
-		messages, err := interfacePairs(ctx, debs[l.Interface])
-		if err != nil {
-			return Splits{}, fmt.Errorf("unpacking %s: %w", l.Interface.Name, err)
-		}
-		return split(slices.DeleteFunc(append(pairs, messages...), untranslated), l.TrainPairs, l.Unspaced), nil
+		help, messages, err := c.unpackLibreOffice(ctx, spec, lang)
+		return split(append(help, messages...), spec.Languages[lang].TrainPairs, spec.Languages[lang].Unspaced), err
 	})
+}
+
+// unpackLibreOffice returns the translated pairs of the help pages and of the interface.
+func (c Catalog) unpackLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (help, messages corpus.Corpus, err error) {
+	l := spec.Languages[lang]
+	debs, err := c.obtain(ctx, spec, spec.English, l.Help, l.Interface)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.logf("Unpacking LibreOffice's %s translation", lang)
+	if help, err = helpPairs(ctx, debs[spec.English], debs[l.Help]); err != nil {
+		return nil, nil, fmt.Errorf("unpacking %s and %s: %w", spec.English.Name, l.Help.Name, err)
+	}
+	if messages, err = interfacePairs(ctx, debs[l.Interface]); err != nil {
+		return nil, nil, fmt.Errorf("unpacking %s: %w", l.Interface.Name, err)
+	}
+	return slices.DeleteFunc(help, untranslated), slices.DeleteFunc(messages, untranslated), nil
 }
 
 // untranslated reports whether more than half the words of the translation are

@@ -65,8 +65,12 @@ func toyLanguages() map[string]toyLanguage {
 func toyEntries() map[string]Entry {
 	entries := map[string]Entry{}
 	for lang, l := range toyLanguages() {
+		domains := hansardThenNews(toyHeldOut/2, toyHeldOut)
+		if lang == "cs" {
+			domains = twoYears(toyHeldOut)
+		}
 		entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
-			Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: hansardThenNews(toyHeldOut/2, toyHeldOut),
+			Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: domains,
 			Unspaced: [2]bool{l.unspaced}, LineBytes: 30, Mono: MonoEntry{Lines: toyMono}, MonoEnglish: MonoEntry{Lines: toyMono},
 			load: func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}
 	}

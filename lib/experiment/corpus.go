@@ -14,11 +14,12 @@ type Corpus struct {
 	Source, Target string  // language codes, one of them "en"
 	Share          float64 // of the training pairs
 
-	Edition string  `json:",omitempty"` // where a scale has several texts of one language; see AsInWMT20
-	Files   *Files  `json:",omitempty"` // see Own
-	Apart   bool    `json:",omitempty"` // see ApartFromMono
-	Avoid   *Corpus `json:",omitempty"` // see Avoiding
-	Mix     *Mix    `json:",omitempty"` // see Plus
+	Edition string     `json:",omitempty"` // where a scale has several texts of one language; see AsInWMT20
+	Files   *Files     `json:",omitempty"` // see Own
+	Apart   bool       `json:",omitempty"` // see ApartFromMono
+	Avoid   *Corpus    `json:",omitempty"` // see Avoiding
+	Mix     *Mix       `json:",omitempty"` // see Plus
+	Select  *Selection `json:",omitempty"` // see Ranking.Best
 }
 
 // A Part is the training, dev or test set of a corpus.
@@ -65,6 +66,12 @@ func (c Corpus) AsInWMT20() Corpus {
 	return c
 }
 
+// AsInChimera picks a pool of mixed domains with in-domain monolingual text, as the WMT18 paper's Czech is.
+func (c Corpus) AsInChimera() Corpus {
+	c.Edition = "chimera"
+	return c
+}
+
 // Direction is the papers' label, such as FIEN.
 func (c Corpus) Direction() string {
 	switch {
@@ -94,6 +101,9 @@ func (c Corpus) String() string { return c.Direction() + " corpus" + c.variant()
 // variant tells c from the whole authentic corpus, for names.
 func (c Corpus) variant() string {
 	var notes []string
+	if c.Select != nil {
+		notes = append(notes, "selected")
+	}
 	if c.Apart {
 		notes = append(notes, "less monolingual")
 	}
@@ -112,6 +122,9 @@ func (c Corpus) variant() string {
 // size is about the number of authentic training pairs. It downloads nothing, so that a recipe can depend on it.
 func (c Corpus) size(lab *Lab) int {
 	entry, _ := lab.Entry(c) // identify reports the error
+	if c.Select != nil {
+		entry.Pairs = min(c.Select.Pool.allPairs(lab), c.Select.limit(lab.Scale))
+	}
 	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(lab.Scale)) * c.Share))
 }
 
@@ -127,7 +140,7 @@ func (c Corpus) allPairs(lab *Lab) int {
 }
 
 // derived reports whether c is made from other stages, and not from the catalogue or a user's files.
-func (c Corpus) derived() bool { return c.Mix != nil }
+func (c Corpus) derived() bool { return c.Mix != nil || c.Select != nil }
 
 func (c Corpus) setAside(s Scale) float64 {
 	if !c.Apart {
@@ -136,15 +149,18 @@ func (c Corpus) setAside(s Scale) float64 {
 	return s.SetAside[c.Language()]
 }
 
-// Needs returns the parts of a mix, or the corpus to avoid.
-func (c Corpus) Needs() []Stage {
-	switch {
-	case c.Mix != nil:
+// Needs returns the parts of a mix, or else any ranking to select by and corpus to avoid.
+func (c Corpus) Needs() (stages []Stage) {
+	if c.Mix != nil {
 		return []Stage{c.Authentic(), c.Mix.Synthetic}
-	case c.Avoid != nil:
-		return []Stage{*c.Avoid}
 	}
-	return nil
+	if c.Select != nil {
+		stages = append(stages, c.Select.Ranking)
+	}
+	if c.Avoid != nil {
+		stages = append(stages, *c.Avoid)
+	}
+	return stages
 }
 
 func (c Corpus) identify(lab *Lab) (identity, error) {
@@ -165,11 +181,18 @@ func (c Corpus) identify(lab *Lab) (identity, error) {
 	if share := c.setAside(lab.Scale); share > 0 {
 		settings["set_aside"] = share
 	}
+	if c.Select != nil {
+		settings["select"] = c.Select.limit(lab.Scale)
+	}
 	return identity{Kind: "corpus", Version: 1, Settings: settings}, err
 }
 
 // open returns the text of c's language with any pairs set aside, and how many were removed for being held out.
 func (c Corpus) open(lab *Lab) (catalog.Text, int, error) {
+	if c.Select != nil {
+		t, err := c.Select.open(lab)
+		return t, 0, err
+	}
 	if c.Files != nil {
 		r, err := lab.read(*c.Files)
 		if err != nil {
@@ -219,7 +242,7 @@ func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
 		t.Train, avoided = t.Train.Pick(corpus.Draw(max(1, int(math.Round(c.Share*float64(n)))), n, lab.Seed)), 0
 	}
 	if c.reversed() {
-		t.Train, t.Dev, t.Test = corpus.Map(t.Train, corpus.Pair.Reverse), t.Dev.Reverse(), t.Test.Reverse()
+		t = t.Reverse()
 	}
 	if err := c.write(lab, dir, r, t.Train, t.Dev, t.Test); err != nil {
 		return err

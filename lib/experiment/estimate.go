@@ -51,7 +51,14 @@ func (lab *Lab) Cost(s Stage, rates Rates) Cost {
 		return Cost{Bytes: text(s.Of, s.size(lab))}
 	case Backtranslation:
 		return decoding(text(s.Mono.Of, s.Mono.size(lab)))
+	case Ranking:
+		return Cost{Bytes: 8 * int64(s.Pool.allPairs(lab))}
+	case Chimera: // mostly the language model, whose file is some 14 times its text
+		return Cost{Bytes: 14 * text(s.Corpus, s.Authentic().size(lab)+min(s.Mono.size(lab), lab.Scale.Chimera.Lines))}
 	case Translation:
+		if s.Chimera != nil {
+			break
+		}
 		entry, _ := lab.Entry(s.Corpus)
 		return decoding(text(s.Corpus, min(entry.Pairs/10, 3000)))
 	case Model:

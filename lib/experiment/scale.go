@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/chimera"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -27,6 +28,14 @@ type Scale struct {
 	Rules  []Rule             `json:"rules"` // applied to Recipe in order
 	Steps  int                `json:"-"`     // unless 0, replaces every recipe's step limit
 	Search search.Options     `json:"search"`
+
+	Chimera struct {
+		Select int `json:"select"` // pairs that are kept of a ranked pool
+		// The most that the phrase-based system takes, since it holds them in memory: pairs, and monolingual lines.
+		Pairs  int            `json:"pairs"`
+		Lines  int            `json:"lines"`
+		Tuning chimera.Tuning `json:"tuning"`
+	} `json:"chimera"`
 }
 
 // A Rule changes some fields of the recipe for the models that meet all its conditions.

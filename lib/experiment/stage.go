@@ -18,7 +18,8 @@ import (
 	"reflect"
 )
 
-// A Stage is one stored step of an experiment: a Corpus, Mono, Vocab, Model, Translation, Backtranslation or Best.
+// A Stage is one stored step of an experiment: a Corpus, Mono, Vocab, Model, Translation, Backtranslation, Best,
+// Ranking or Chimera.
 type Stage interface {
 	fmt.Stringer
 	Needer
@@ -73,9 +74,11 @@ type Step struct {
 
 // RunsModel reports whether the step trains or decodes with a Transformer, and so gains from a GPU.
 func (s Step) RunsModel() bool {
-	switch s.Stage.(type) {
-	case Model, Translation, Backtranslation:
+	switch s := s.Stage.(type) {
+	case Model, Backtranslation:
 		return true
+	case Translation:
+		return s.Chimera == nil
 	}
 	return false
 }

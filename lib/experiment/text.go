@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -77,17 +78,24 @@ func (c Corpus) write(lab *Lab, dir string, r *Record, train corpus.Stream[corpu
 
 // streamTo writes lines to a file, atomically.
 func streamTo(path string, lines corpus.Stream[string]) error {
+	return writeTo(path, func(w io.Writer) error {
+		return lines(func(line string) error {
+			_, _ = io.WriteString(w, line) // an error stays, and the next write returns it
+			_, err := io.WriteString(w, "\n")
+			return err
+		})
+	})
+}
+
+// writeTo gives write a buffered file, which replaces path once it is whole.
+func writeTo(path string, write func(io.Writer) error) error {
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
 	if err != nil {
 		return err
 	}
 	defer file.Cleanup() //nolint:errcheck // removes the temporary file after an error that is reported
 	w := bufio.NewWriterSize(file, 1<<18)
-	err = lines(func(line string) error {
-		_, _ = w.WriteString(line) // an error stays, and the next write returns it
-		return w.WriteByte('\n')
-	})
-	if err = cmp.Or(err, w.Flush()); err != nil {
+	if err = cmp.Or(write(w), w.Flush()); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()

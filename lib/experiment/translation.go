@@ -15,16 +15,18 @@ import (
 
 const translationFile = "translation.txt"
 
-// A Translation is a model's output for one part of a corpus.
+// A Translation is a system's output for one part of a corpus.
 type Translation struct {
-	Model  Model
-	Corpus Corpus
-	Part   Part
+	Model   Model
+	Chimera *Chimera `json:",omitempty"` // unless nil, the system in place of Model
+	Corpus  Corpus
+	Part    Part
 
 	// These replace the scale's search where they are not nil.
 	Beam  *int     `json:",omitempty"`
 	Alpha *float64 `json:",omitempty"`
 	Raw   bool     `json:",omitempty"` // see Unaveraged
+	Case  bool     `json:",omitempty"` // see Cased
 }
 
 // Translate describes m's translation of one part of a corpus, which need not be the one that m was trained on.
@@ -44,12 +46,33 @@ func (t Translation) WithAlpha(alpha float64) Translation { t.Alpha = &alpha; re
 // Unaveraged translates with the weights of the last step, in place of the mean of a round's snapshots.
 func (t Translation) Unaveraged() Translation { t.Raw = true; return t }
 
-func (t Translation) String() string {
-	return fmt.Sprintf("%s on the %s %s set", t.Model, t.Corpus.Direction(), t.Part)
+// Cased has t scored with its letter case, as in the WMT18 paper's Table 6.
+func (t Translation) Cased() Translation { t.Case = true; return t }
+
+func (t Translation) system() Stage {
+	if t.Chimera != nil {
+		return *t.Chimera
+	}
+	return t.Model
 }
 
-// Needs returns the model and the corpus.
-func (t Translation) Needs() []Stage { return []Stage{t.Model, t.Corpus} }
+// TrainedOn returns the system's corpus, and then those of its parents.
+func (t Translation) TrainedOn() (corpora []Corpus) {
+	if t.Chimera != nil {
+		return []Corpus{t.Chimera.Authentic()}
+	}
+	for m := &t.Model; m != nil; m = m.Parent {
+		corpora = append(corpora, m.Corpus)
+	}
+	return corpora
+}
+
+func (t Translation) String() string {
+	return fmt.Sprintf("%s on the %s %s set", t.system(), t.Corpus.Direction(), t.Part)
+}
+
+// Needs returns the system and the corpus.
+func (t Translation) Needs() []Stage { return []Stage{t.system(), t.Corpus} }
 
 // Search is how the lab searches for t.
 func (lab *Lab) Search(t Translation) search.Options {
@@ -58,7 +81,7 @@ func (lab *Lab) Search(t Translation) search.Options {
 	return o
 }
 
-// Metric is the score by which t is judged. It is BLEU, lowercased for the WMT18 paper's models,
+// Metric is the score by which t is judged. It is BLEU, lowercased for the WMT18 paper's Transformers,
 // but chrF for a target language that has no spaces for BLEU to find its words by.
 func (lab *Lab) Metric(t Translation) score.Metric {
 	entry, _ := lab.Entry(t.Corpus) // identify reports the error
@@ -69,7 +92,7 @@ func (lab *Lab) Metric(t Translation) score.Metric {
 	if unspaced {
 		return score.ChrF()
 	}
-	return score.BLEU(!t.Model.WMT20 && !t.Model.ForUse)
+	return score.BLEU(!t.Model.WMT20 && !t.Model.ForUse && !t.Case && t.Chimera == nil)
 }
 
 // Score returns t's Metric.
@@ -86,6 +109,12 @@ func (t Translation) identify(lab *Lab) (identity, error) {
 	if t.Part != Train && t.Part != Dev && t.Part != Test {
 		return identity{}, fmt.Errorf("no part is called %q: choose train, dev or test", t.Part)
 	}
+	if t.Chimera != nil {
+		if t.Part == Train {
+			return identity{}, errors.New("its tables hold only the phrases of the dev and test sets")
+		}
+		return identity{Kind: "translation", Version: 1, Settings: map[string]any{"part": t.Part}}, nil
+	}
 	settings := map[string]any{"part": t.Part, "search": lab.Search(t), "unaveraged": t.Raw}
 	return identity{Kind: "translation", Version: 1, Settings: settings}, lab.Search(t).Check()
 }
@@ -94,6 +123,9 @@ func (t Translation) compute(lab *Lab, dir string, r *Record) error {
 	text, err := lab.Text(t.Corpus, t.Part)
 	if err != nil {
 		return err
+	}
+	if t.Chimera != nil {
+		return t.Chimera.translate(lab, text.Sources(), dir, r)
 	}
 	model, err := lab.Trained(t.Model)
 	if err != nil {

@@ -79,9 +79,11 @@ func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, e
 	var texts, sizes, beams []string
 	for _, row := range rows {
 		for _, s := range row.Systems {
-			beams = appendNew(beams, fmt.Sprint(lab.Search(s.Of).Beam))
-			for m := &s.Of.Model; m != nil; m = m.Parent {
-				entry, err := lab.Entry(m.Corpus)
+			if s.Of.Chimera == nil {
+				beams = appendNew(beams, fmt.Sprint(lab.Search(s.Of).Beam))
+			}
+			for _, c := range s.Of.TrainedOn() {
+				entry, err := lab.Entry(c)
 				if err != nil {
 					return "", err
 				}
@@ -94,13 +96,16 @@ func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, e
 		}
 		sizes = append(sizes, size)
 	}
-	against := "the first system"
+	beam, against := "", "the first system"
+	if beams != nil {
+		beam = ", beam " + strings.Join(beams, ", ")
+	}
 	if rows[0].chained {
 		against = "the system before it"
 	}
-	caption := fmt.Sprintf("Scale %s, seed %d, beam %s. Text: %s. Authentic training pairs / %s sentences: %s. "+
+	caption := fmt.Sprintf("Scale %s, seed %d%s. Text: %s. Authentic training pairs / %s sentences: %s. "+
 		"‡: better than %s at p < %g, by %d paired resamples, which also give the 95%% interval. ",
-		lab.Scale.Name, lab.Seed, strings.Join(beams, ", "), strings.Join(texts, "; "), rows[0].First().Of.Part,
+		lab.Scale.Name, lab.Seed, beam, strings.Join(texts, "; "), rows[0].First().Of.Part,
 		strings.Join(sizes, "; "), against, level, score.Resamples)
 	if lab.Metric(rows[0].First().Of) == score.ChrF() {
 		caption += "The target language has no spaces, so BLEU means little, and the interval and p are those of chrF. "
@@ -113,7 +118,7 @@ func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, e
 
 // size counts the pairs that the row's first system was trained on, and those that it was scored on.
 func (r Row) size(lab *experiment.Lab) (string, error) {
-	trained, err := lab.Record(r.First().Of.Model.Corpus.Authentic())
+	trained, err := lab.Record(r.First().Of.TrainedOn()[0].Authentic())
 	if err != nil {
 		return "", err
 	}

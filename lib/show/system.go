@@ -24,7 +24,7 @@ type System struct {
 // As names a translation.
 func As(name string, t experiment.Translation) System { return System{Name: name, Of: t} }
 
-// In keeps one domain of the test set: "Hansard" or "news".
+// In keeps one domain of the test set: "Hansard" or "news" for Inuktitut, and "WMT17" or "WMT18" for Czech.
 func (s System) In(domain string) System { s.domain = domain; return s }
 
 // WithQuotes corrects the quotation marks to match the source's.

@@ -5,6 +5,7 @@ package cells
 import (
 	"github.com/heirloom-mt/heirloom/reproduce/cells/backtranslation"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/balancedvocabulary"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/chimera"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/downscaledchild"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/inuktitut"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
@@ -23,6 +24,7 @@ func All() []Notebook {
 		{Name: "04-downscaled-child", Declared: downscaledchild.Declared(), Cells: downscaledchild.Cells()},
 		{Name: "05-backtranslation", Declared: backtranslation.Declared(), Cells: backtranslation.Cells()},
 		{Name: "06-inuktitut", Declared: inuktitut.Declared(), Cells: inuktitut.Cells()},
+		{Name: "07-chimera", Declared: chimera.Declared(), Cells: chimera.Cells()},
 		{Name: "09-your-language", Declared: yourlanguage.Declared(), Cells: yourlanguage.Cells()},
 	}
 }

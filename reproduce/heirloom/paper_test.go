@@ -74,9 +74,11 @@ func TestAMiniatureOfThePapersCorporaRunsEndToEnd(t *testing.T) {
 	t.Setenv("HEIRLOOM_DATA", filepath.Join(root, "data"))
 	scale, smoke := must(experiment.LoadScale("paper")), must(experiment.LoadScale("smoke"))
 	scale.Model, scale.Recipe, scale.Rules, scale.Search, scale.Steps = smoke.Model, smoke.Recipe, smoke.Rules, search.Options{Beam: 1, Extra: 2}, 10
+	scale.Chimera = smoke.Chimera
+	scale.Chimera.Pairs = 500
 	lab := experiment.NewLab(t.Context(), scale, 1, report.Display{Dir: filepath.Join(root, "out")})
 	lab.Catalog.Published = &m.spec
-	notebooks := must(findNotebooks([]string{"1", "3", "4", "5", "6"}))
+	notebooks := must(findNotebooks([]string{"1", "3", "4", "5", "6", "7"}))
 	plan := must(lab.Plan(declared(notebooks)...))
 
 	err := lab.Obtain(plan)
@@ -94,7 +96,7 @@ func TestAMiniatureOfThePapersCorporaRunsEndToEnd(t *testing.T) {
 	if err := reproduce(lab, notebooks); err != nil || m.requests.Load() != requests {
 		t.Fatalf("%d more downloads: %v", m.requests.Load()-requests, err)
 	}
-	for _, table := range []string{"18-table1", "18-table2", "18-table3", "18-table4", "18-table5", "20-table1", "20-table2"} {
+	for _, table := range []string{"18-table1", "18-table2", "18-table3", "18-table4", "18-table5", "18-table6", "20-table1", "20-table2"} {
 		must(os.Stat(filepath.Join(root, "out", "wmt"+table+".csv")))
 	}
 

@@ -1,0 +1,134 @@
+package show
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heirloom-mt/heirloom/lib/chimera"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+)
+
+// readable drops the marks that say where a token had no space.
+func readable(tokens ...string) []string {
+	out := make([]string, len(tokens))
+	for i, token := range tokens {
+		out[i] = chimera.Detokenise([]string{token}, "")
+	}
+	return out
+}
+
+// Alignment is a picture of the links in the first authentic pair that is short and changes the order of its words.
+func Alignment(name string, c experiment.Chimera) experiment.View {
+	return view{[]experiment.Stage{c}, func(lab *experiment.Lab) (report.Item, error) {
+		pairs, err := lab.Alignment(c)
+		if err != nil || len(pairs) == 0 {
+			return nil, cmp.Or(err, errors.New("no pair was aligned"))
+		}
+		a := pairs[max(0, slices.IndexFunc(pairs, func(a chimera.Aligned) bool {
+			crosses := func(k chimera.Link) bool {
+				return slices.ContainsFunc(a.Links, func(l chimera.Link) bool { return k.Source < l.Source && k.Target > l.Target })
+			}
+			return len(a.Target) >= 8 && len(a.Source) <= 13 && slices.ContainsFunc(a.Links, crosses)
+		}))]
+		plot := report.HeatMap{XLabel: "Source", YLabel: "Target", Columns: readable(a.Source...), Rows: readable(a.Target...)}
+		for range a.Target {
+			plot.Values = append(plot.Values, make([]float64, len(a.Source)))
+		}
+		for _, l := range a.Links {
+			plot.Values[l.Target][l.Source] = 1
+		}
+		return figure(name, "Word alignment, "+c.Corpus.Direction(), plot), nil
+	}}
+}
+
+// Phrases shows each table's n most frequent translations of the dev set's commonest phrase of three words.
+func Phrases(name string, c experiment.Chimera, n int) experiment.View {
+	return view{[]experiment.Stage{c}, func(lab *experiment.Lab) (report.Item, error) {
+		tables, err := lab.Tables(c)
+		dev, devErr := lab.Text(c.Authentic(), experiment.Dev)
+		counts, source := map[string]int{}, ""
+		for _, p := range dev {
+			for words := chimera.Tokenise(p.Source); len(words) >= 3; words = words[1:] {
+				if !strings.ContainsFunc(strings.Join(words[:3], ""), func(r rune) bool { return !corpus.InWord(r) }) {
+					counts[strings.Join(words[:3], " ")]++
+				}
+			}
+		}
+		for _, phrase := range slices.Sorted(maps.Keys(counts)) {
+			if counts[phrase] > counts[source] {
+				source = phrase
+			}
+		}
+		table := report.Table{Name: name, Title: "Translations of “" + source + "”", Header: []string{"Table", "Target", "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)"},
+			Caption: credit(lab, c.Corpus) + " s is the source and t the target. p is a relative frequency, and lex its estimate word by word."}
+		for i, t := range tables {
+			for _, e := range t[source][:min(n, len(t[source]))] {
+				row := []string{c.TableNames()[i], chimera.Detokenise(strings.Fields(e.Target), "")}
+				for _, p := range e.Scores {
+					row = append(row, fmt.Sprintf("%.4f", p))
+				}
+				table.Rows = append(table.Rows, row)
+			}
+		}
+		return table, cmp.Or(err, devErr)
+	}}
+}
+
+// Tuning plots the dev BLEU of each round of MERT.
+func Tuning(name string, systems ...experiment.Chimera) experiment.View {
+	return view{stages(systems), func(lab *experiment.Lab) (report.Item, error) {
+		plot := report.Curves{XLabel: "Round (0 has the starting weights)", YLabel: "Dev BLEU (cased)"}
+		for _, c := range systems {
+			tuned, err := lab.Tuned(c)
+			if err != nil {
+				return nil, err
+			}
+			series := report.Series{Label: strings.Join(c.TableNames(), ", "), Y: tuned.Rounds}
+			for round := range tuned.Rounds {
+				series.X = append(series.X, float64(round))
+			}
+			plot.Series = append(plot.Series, series)
+		}
+		return figure(name, "Minimum error rate training, by the tables in use", plot), nil
+	}}
+}
+
+// Weights is a table of how far MERT trusts each phrase table, and of how much of the dev translation each supplies.
+func Weights(name string, c experiment.Chimera) experiment.View {
+	onDev := c.On(experiment.Dev)
+	return view{[]experiment.Stage{onDev}, func(lab *experiment.Lab) (report.Item, error) {
+		tuned, err := lab.Tuned(c)
+		record, recordErr := lab.Record(onDev)
+		if err = cmp.Or(err, recordErr); err != nil {
+			return nil, err
+		}
+		w, words := tuned.Weights, sum(slices.Collect(maps.Values(record.Counts)))
+		table := report.Table{Name: name, Title: "The weights of the tables", Header: []string{"Table", "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)", "Each phrase", "Words supplied"},
+			Caption: fmt.Sprintf("Scale %s, seed %d. The first four weights multiply the logarithm of a probability, so a higher one makes unlikely phrases cost more. "+
+				"The fifth is added for each phrase that is taken from the table. "+
+				"The other weights: language model %.3f, word penalty %.3f, distortion %.3f. MERT took dev BLEU from %.2f to %.2f.",
+				lab.Scale.Name, lab.Seed, w[chimera.LanguageModel], w[chimera.WordPenalty], w[chimera.Distortion],
+				tuned.Rounds[0], slices.Max(tuned.Rounds))}
+		for i, name := range c.TableNames() {
+			row := []string{name}
+			for _, x := range w.OfTable(i) {
+				row = append(row, fmt.Sprintf("%.3f", x))
+			}
+			table.Rows = append(table.Rows, append(row, percent(record.Counts[fmt.Sprint("table_", i)], words)))
+		}
+		return table, nil
+	}}
+}
+
+func sum(values []int) (total int) {
+	for _, x := range values {
+		total += x
+	}
+	return total
+}
