@@ -20,7 +20,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune seeds test-peers test-slurm gpu-check
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune seeds test-peers test-slurm test-big gpu-check
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -37,6 +37,9 @@ test-peers: peers ## check logits, gradients and greedy search against PyTorch a
 
 test-slurm: ## start a Slurm of one node on loopback, and run the notebooks through it
 	reproduce/scripts/with-slurm go test -count=1 -vet=off -timeout=20m -run Slurm ./reproduce
+
+test-big: ## train the papers' big model for three steps, with a checkpoint, a resume and a decode
+	HEIRLOOM_TEST_BIG=1 go test -count=1 -vet=off -timeout=60m -v -run TheBigModel ./lib/experiment
 
 lab: kernel jupyter ## open the notebooks in JupyterLab
 	.tools/jupyter lab --allow-root $(LAB_FLAGS) notebooks
