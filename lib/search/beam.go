@@ -6,6 +6,7 @@ package search
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
@@ -19,6 +20,8 @@ type Options struct {
 	Beam  int     `json:"beam"`  // hypotheses kept; 1 is greedy search
 	Alpha float64 `json:"alpha"` // the exponent of the length penalty
 	Extra int     `json:"extra"` // a translation may have this many pieces more than its source
+	// Sample, unless 0, is a seed: each piece is then drawn at random by its probability. The beam must be 1.
+	Sample uint64 `json:"sample,omitempty"`
 }
 
 // Paper returns the WMT18 paper's settings.
@@ -28,6 +31,9 @@ func Paper() Options { return Options{Beam: 8, Alpha: 1, Extra: 50} }
 func (o Options) Check() error {
 	if o.Beam < 1 || o.Beam > MaxBeam {
 		return fmt.Errorf("a beam of %d is impossible: choose one from 1 to %d", o.Beam, MaxBeam)
+	}
+	if o.Sample != 0 && o.Beam != 1 {
+		return fmt.Errorf("sampling follows one hypothesis, and cannot have a beam of %d", o.Beam)
 	}
 	if !(o.Alpha >= 0) || o.Extra < 0 {
 		return fmt.Errorf("impossible search %+v: alpha and the extra length cannot be negative", o)
@@ -69,6 +75,7 @@ type beam struct {
 	best      Hypothesis   // of those finished
 	bestScore float64
 	done      bool
+	random    *rand.Rand // for sampling
 }
 
 func newBeam(o Options, sourceLength int) *beam {

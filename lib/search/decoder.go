@@ -123,7 +123,9 @@ func (d *decoder) step(c *cache, beams []*beam, step int) [][]candidate {
 		backend.Upload(d.backend, previous, c.rows, d.Beam),
 		backend.Upload(d.backend, []int32{int32(step)}),
 	}, c.target...)...)
-	c.target = out[2:]
+	if c.target = out[2:]; d.Sample != 0 {
+		return d.draw(beams, out[0], out[1])
+	}
 	return d.shortlist(beams, out[0], out[1])
 }
 

@@ -59,6 +59,7 @@ func (s *Searcher) Search(ctx context.Context, sources []transformer.Sentence) (
 		rows.Sentences = make([][]transformer.Sentence, s.decoder.padRows(len(batch), size))
 		for row, i := range batch {
 			rows.Sentences[row], beams[row] = sources[i:i+1], newBeam(s.options, len(sources[i]))
+			beams[row].random = s.options.randomFor(sources[i])
 		}
 		if err := cmp.Or(backend.Try(func() { s.searchBatch(ctx, rows, beams) }), ctx.Err()); err != nil {
 			return nil, err

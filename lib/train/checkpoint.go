@@ -27,6 +27,9 @@ const Format = 1
 // ModelFile is the name of the model in a model's folder.
 const ModelFile = "model.npz"
 
+// ErrAverage means that a file has weights, but not the rest of a checkpoint.
+var ErrAverage = errors.New("an average, which is only for translating")
+
 type header struct {
 	Format    int                `json:"format"`
 	Config    transformer.Config `json:"config"`
@@ -144,7 +147,7 @@ func read(path string, toTrain bool) (*State, error) {
 	s := &State{Trained: transformer.Trained{Config: h.Config}}
 	if toTrain {
 		if h.Training == nil {
-			return nil, fmt.Errorf("%s is an average, which is only for translating: train on from its run's checkpoint", path)
+			return nil, fmt.Errorf("%s is %w: train on from its run's checkpoint", path, ErrAverage)
 		}
 		s.Optimizer, s.Step, s.Progress = h.Training.Optimizer, h.Training.Step, h.Training.Progress
 	}

@@ -73,6 +73,13 @@ func (o Optimizer) moments(c transformer.Config) []transformer.Param {
 	return all
 }
 
+func (o Optimizer) noMoments(c transformer.Config) (zeros transformer.Weights) {
+	for _, p := range o.moments(c) {
+		zeros = append(zeros, make([]float32, p.Size()))
+	}
+	return zeros
+}
+
 // update returns one tensor's new weights and moments, given its gradient and the numbers from schedule.
 func (o Optimizer) update(x, gradient *Node, moments []*Node, rate, decay *Node) (*Node, []*Node) {
 	if o.Name == "adafactor" {

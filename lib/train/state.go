@@ -44,11 +44,7 @@ func NewState(size transformer.Config, vocab *wordpiece.Vocab, r Recipe) *State 
 
 // Untrained returns random weights and empty moments. Without a vocabulary they serve only a Stepper.
 func Untrained(c transformer.Config, r Recipe) *State {
-	s := &State{Trained: transformer.Trained{Config: c, Weights: c.Init(r.Seed)}, Optimizer: r.Optimizer}
-	for _, p := range r.Optimizer.moments(c) {
-		s.Moments = append(s.Moments, make([]float32, p.Size()))
-	}
-	return s
+	return &State{Trained: transformer.Trained{Config: c, Weights: c.Init(r.Seed)}, Optimizer: r.Optimizer, Moments: r.Optimizer.noMoments(c)}
 }
 
 // Transfer hands a parent down to a child (Kocmi et al. 2018, §2.1). The weights, the optimiser's moments and the

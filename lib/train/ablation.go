@@ -1,0 +1,36 @@
+package train
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/heirloom-mt/heirloom/lib/transformer"
+)
+
+// Ways to hand down less than Transfer does, which show what it is that helps.
+
+// ResetSchedule starts the learning rate again, with its warm-up.
+func (s *State) ResetSchedule() *State {
+	reset := *s
+	reset.Step = 0
+	return &reset
+}
+
+// ResetMoments makes the optimiser forget all past gradients.
+func (s *State) ResetMoments() *State {
+	reset := *s
+	reset.Moments = s.Optimizer.noMoments(s.Config)
+	return &reset
+}
+
+// Inherit replaces the weights of one part of the model, "embedding", "encoder" or "decoder", by a parent's.
+func (s *State) Inherit(parent transformer.Weights, part string) *State {
+	heir := *s
+	heir.Weights = slices.Clone(s.Weights)
+	for i, p := range s.Config.Params() {
+		if strings.HasPrefix(p.Name, part) || part == "encoder" && p.Name == "target_space" {
+			heir.Weights[i] = parent[i]
+		}
+	}
+	return &heir
+}
