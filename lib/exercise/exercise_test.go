@@ -1,0 +1,30 @@
+package exercise
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+)
+
+// The notebooks' test runs the solutions and the blanks. These are the mistakes in between.
+func TestLikelyMistakesAreExplained(t *testing.T) {
+	for want, view := range map[string]experiment.View{
+		"12 words against 10": BrevityPenalty(func(c, r int) float64 { return math.Exp(1 - float64(r)/float64(c)) }),
+		"11 words against 14": BrevityPenalty(func(c, r int) float64 { return min(1, math.Exp(float64(1-r/c))) }),
+		"20 pieces":           LengthPenalty(func(n int, alpha float64) float64 { return math.Pow(float64((5+n)/6), alpha) }),
+		"at random": BalancedSample(func(parent, child []string) []string {
+			n := min(len(parent), len(child))
+			return slices.Concat(parent[:n], child[:n])
+		}),
+		"it panics": BalancedSample(func(parent, child []string) []string { return parent[:2*len(parent)+len(child)] }),
+		"very very": Repeats(func(line string) bool { return len(slices.Compact(strings.Fields(line))) < len(strings.Fields(line)) }),
+	} {
+		if item, err := view.Render(nil); err != nil || !strings.HasPrefix(string(item.(report.Text)), "Not yet") || !strings.Contains(string(item.(report.Text)), want) {
+			t.Errorf("got %v, %v; want %q", item, err, want)
+		}
+	}
+}
