@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,10 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
+
+func cacheName(source, lang, identity string) string {
+	return fmt.Sprintf("%s-%s-%.6x.tsv", source, lang, sha256.Sum256([]byte(identity)))
+}
 
 // cached returns the splits saved under name, or builds and saves them.
 func (c Catalog) cached(ctx context.Context, name string, build func() (Splits, error)) (Splits, error) {

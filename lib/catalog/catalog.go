@@ -72,8 +72,9 @@ type Entry struct {
 
 	Files             []File // that the pairs come from
 	Mono, MonoEnglish MonoEntry
-	LineBytes         int  // a rough mean, for estimates
-	Streamed          bool // from its files, which Obtain gets; other text is unpacked once, by Load
+	LineBytes         int    // a rough mean, for estimates
+	Unpacked          string // the file in Cache that holds the text once it is loaded, if there is one
+	Streamed          bool   // from its files, which Obtain gets; other text is unpacked once, by Load
 
 	load func(context.Context, Catalog) (Splits, error)
 	open func(context.Context, Catalog) (Text, error) // if it is streamed

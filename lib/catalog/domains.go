@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -22,8 +21,9 @@ func helpEntries(spec data.DebianCorpus) map[string]Entry {
 		e.Identity += fmt.Sprintf(" help:%d", cut.Help)
 		e.Pairs, e.Mono.Lines, e.MonoEnglish.Lines = cut.Help+cut.Interface, cut.Mono, cut.Mono
 		e.Domains, e.TrainDomains = twoYears(cut.Test), []Domain{{"help", 0, cut.Help}, {"interface", cut.Help, e.Pairs}}
+		e.Unpacked = cacheName(LibreOfficeHelp, lang, e.Identity)
 		e.load = func(ctx context.Context, c Catalog) (Splits, error) {
-			return c.cached(ctx, fmt.Sprintf("%s-%s-%.6x.tsv", LibreOfficeHelp, lang, sha256.Sum256([]byte(e.Identity))), func() (Splits, error) {
+			return c.cached(ctx, e.Unpacked, func() (Splits, error) {
 				help, messages, err := c.unpackLibreOffice(ctx, spec, lang)
 				return splitByDomain(help, messages, cut.Help), err
 			})

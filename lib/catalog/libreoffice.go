@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,6 +24,7 @@ func libreOfficeEntries(spec data.DebianCorpus) map[string]Entry {
 		for _, p := range []data.DebianPackage{spec.English, l.Help, l.Interface} {
 			e.Files = append(e.Files, packageFile(spec, p))
 		}
+		e.Unpacked = cacheName(LibreOffice, lang, e.Identity)
 		entries[lang] = e
 	}
 	return entries
@@ -37,8 +37,7 @@ func libreOfficeIdentity(spec data.DebianCorpus, lang string) string {
 }
 
 func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (Splits, error) {
-	identity := sha256.Sum256([]byte(libreOfficeIdentity(spec, lang)))
-	return c.cached(ctx, fmt.Sprintf("%s-%s-%x.tsv", LibreOffice, lang, identity[:6]), func() (Splits, error) {
+	return c.cached(ctx, cacheName(LibreOffice, lang, libreOfficeIdentity(spec, lang)), func() (Splits, error) {
 		help, messages, err := c.unpackLibreOffice(ctx, spec, lang)
 		return split(append(help, messages...), spec.Languages[lang].TrainPairs, spec.Languages[lang].Unspaced), err
 	})

@@ -28,6 +28,7 @@ func wmtEntry(spec data.WMTCorpus) Entry {
 	for _, text := range spec.Mono {
 		e.MonoEnglish.Lines += text.Lines
 	}
+	e.Unpacked = cacheName(WMT, "iu", e.Identity)
 	return e
 }
 
@@ -45,8 +46,7 @@ func wmtIdentity(spec data.WMTCorpus) string {
 }
 
 func (c Catalog) loadWMT(ctx context.Context, spec data.WMTCorpus) (Splits, error) {
-	identity := sha256.Sum256([]byte(wmtIdentity(spec)))
-	return c.cached(ctx, fmt.Sprintf("%s-iu-%x.tsv", WMT, identity[:6]), func() (Splits, error) {
+	return c.cached(ctx, cacheName(WMT, "iu", wmtIdentity(spec)), func() (Splits, error) {
 		texts, err := c.obtainWMT(ctx, spec)
 		if err != nil {
 			return Splits{}, err

@@ -29,11 +29,14 @@ func SetOf(corpora ...Corpus) Set {
 	s := Set{}
 	for _, c := range corpora {
 		for _, p := range c {
-			s[Normalise(p.Source)], s[Normalise(p.Target)] = true, true
+			s.Add(p)
 		}
 	}
 	return s
 }
+
+// Add puts both sides of p into the set.
+func (s Set) Add(p Pair) { s[Normalise(p.Source)], s[Normalise(p.Target)] = true, true }
 
 // Has reports whether line is in the set. A line with no letter or digit never is.
 func (s Set) Has(line string) bool {

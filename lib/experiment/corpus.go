@@ -14,12 +14,14 @@ type Corpus struct {
 	Source, Target string  // language codes, one of them "en"
 	Share          float64 // of the training pairs
 
-	Edition string     `json:",omitempty"` // where a scale has several texts of one language; see AsInWMT20
-	Files   *Files     `json:",omitempty"` // see Own
-	Apart   bool       `json:",omitempty"` // see ApartFromMono
-	Avoid   *Corpus    `json:",omitempty"` // see Avoiding
-	Mix     *Mix       `json:",omitempty"` // see Plus
-	Select  *Selection `json:",omitempty"` // see Ranking.Best
+	Edition  string     `json:",omitempty"` // where a scale has several texts of one language; see AsInWMT20
+	Files    *Files     `json:",omitempty"` // see Own
+	Apart    bool       `json:",omitempty"` // see ApartFromMono
+	Avoid    *Corpus    `json:",omitempty"` // see Avoiding
+	AvoidAll bool       `json:",omitempty"` // see Without
+	Match    *Corpus    `json:",omitempty"` // see AsLargeAs
+	Mix      *Mix       `json:",omitempty"` // see Plus
+	Select   *Selection `json:",omitempty"` // see Ranking.Best
 }
 
 // A Part is the training, dev or test set of a corpus.
@@ -57,6 +59,18 @@ func (c Corpus) ApartFromMono() Corpus {
 // Languages from one source are split together, and do not need it.
 func (c Corpus) Avoiding(other Corpus) Corpus {
 	c.Avoid = &other
+	return c
+}
+
+// Without is Avoiding for all of another corpus's sentences, its training pairs' too.
+func (c Corpus) Without(other Corpus) Corpus {
+	c.Avoid, c.AvoidAll = &other, true
+	return c
+}
+
+// AsLargeAs keeps a sample of the training pairs with as many as the catalogue gives another corpus.
+func (c Corpus) AsLargeAs(other Corpus) Corpus {
+	c.Match = &other
 	return c
 }
 
@@ -107,6 +121,12 @@ func (c Corpus) variant() string {
 	if c.Apart {
 		notes = append(notes, "less monolingual")
 	}
+	if c.AvoidAll {
+		notes = append(notes, "without "+c.Avoid.Direction())
+	}
+	if c.Match != nil {
+		notes = append(notes, "as large as "+c.Match.Direction())
+	}
 	if c.Share != 1 {
 		notes = append(notes, fmt.Sprintf("%.3g%%", 100*c.Share))
 	}
@@ -125,7 +145,15 @@ func (c Corpus) size(lab *Lab) int {
 	if c.Select != nil {
 		entry.Pairs = min(c.Select.Pool.allPairs(lab), c.Select.limit(lab.Scale))
 	}
-	return int(math.Round(float64(entry.Pairs) * (1 - c.setAside(lab.Scale)) * c.Share))
+	return c.sampled(lab, float64(entry.Pairs)*(1-c.setAside(lab.Scale)))
+}
+
+// sampled is how many of some pairs c keeps.
+func (c Corpus) sampled(lab *Lab, pairs float64) int {
+	if c.Match != nil {
+		pairs = min(pairs, float64(c.Match.size(lab)))
+	}
+	return int(math.Round(pairs * c.Share))
 }
 
 // allPairs is size with any synthetic pairs.
@@ -181,6 +209,12 @@ func (c Corpus) identify(lab *Lab) (identity, error) {
 	if share := c.setAside(lab.Scale); share > 0 {
 		settings["set_aside"] = share
 	}
+	if c.Match != nil {
+		settings["pairs"], settings["seed"] = c.Match.size(lab), lab.Seed
+	}
+	if c.AvoidAll {
+		settings["avoid"] = "all"
+	}
 	if c.Select != nil {
 		settings["select"] = c.Select.limit(lab.Scale)
 	}
@@ -223,6 +257,9 @@ func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
 	avoided := 0
 	if c.Avoid != nil {
 		held, err := lab.heldOut(*c.Avoid)
+		if c.AvoidAll && err == nil {
+			err = lab.Stream(*c.Avoid, Train).Each(held.Add)
+		}
 		if err != nil {
 			return err
 		}
@@ -234,12 +271,12 @@ func (c Corpus) compute(lab *Lab, dir string, r *Record) error {
 			return !shares
 		})
 	}
-	if c.Share < 1 {
+	if c.Share < 1 || c.Match != nil {
 		n, err := t.Train.Count()
 		if err != nil {
 			return err
 		}
-		t.Train, avoided = t.Train.Pick(corpus.Draw(max(1, int(math.Round(c.Share*float64(n)))), n, lab.Seed)), 0
+		t.Train, avoided = t.Train.Pick(corpus.Draw(max(1, c.sampled(lab, float64(n))), n, lab.Seed)), 0
 	}
 	if c.reversed() {
 		t = t.Reverse()

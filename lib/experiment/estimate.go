@@ -63,6 +63,9 @@ func (lab *Lab) Cost(s Stage, rates Rates) Cost {
 		return decoding(text(s.Corpus, min(entry.Pairs/10, 3000)))
 	case Model:
 		r := lab.Recipe(s)
+		if s.File != "" {
+			return Cost{Bytes: lab.modelBytes(r)}
+		}
 		step, steps := batchFill*float64(r.BatchTokens*r.Accumulate)/rates.Train, r.MaxSteps
 		if r.Patience > 0 { // a rough fit to the runs in figures/
 			steps = min(steps, max(int(80*math.Sqrt(float64(s.Corpus.size(lab)))), (r.Patience+1)*r.Snapshots*r.SnapshotEvery))

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 // A Method is both papers' recipe for one child, as heirloom transfer runs it.
@@ -28,6 +30,13 @@ func NewMethod(parent, child Corpus, parentSteps int) Method {
 	return m
 }
 
+// NewAdoption is NewMethod for a Saved parent, which never saw the child's text. The baseline has the child's pieces too.
+func NewAdoption(parent Model, child Corpus) Method {
+	parent = parent.forUse("parent")
+	adopted := parent.Adopt(child).forUse("transfer")
+	return Method{Vocab: adopted.Vocab, Baseline: Baseline(child, adopted.Vocab).forUse("baseline"), Parent: parent, Children: []Model{adopted}}
+}
+
 // WithMono goes on as Kocmi (2020) does, with a file of text in the child's target language: the same transfer in
 // the opposite direction, its filtered backtranslation, the mix, and the authentic pairs again. "" changes nothing.
 func (m Method) WithMono(file string) Method {
@@ -35,8 +44,11 @@ func (m Method) WithMono(file string) Method {
 		return m
 	}
 	child, reverse := m.Children[0], m.Parent.forUse("reverse parent")
-	reverse.Corpus = reverse.Corpus.Reverse()
+	if reverse.File == "" { // a saved parent has only its one direction, which serves both
+		reverse.Corpus = reverse.Corpus.Reverse()
+	}
 	reverse = reverse.Transfer(child.Corpus.Reverse()).forUse("reverse child")
+	reverse.Vocab = m.Vocab
 	synthetic := reverse.Backtranslate(Mono{Of: child.Corpus, File: file})
 	mixed := child.Transfer(child.Corpus.Plus(synthetic, Filtered)).forUse("synthetic + authentic")
 	m.Children = []Model{child, mixed, mixed.Transfer(child.Corpus).forUse("authentic only")}
@@ -50,6 +62,11 @@ func (m Model) forUse(title string) Model {
 
 // Models returns the baseline, the parent and the children.
 func (m Method) Models() []Model { return append([]Model{m.Baseline, m.Parent}, m.Children...) }
+
+// Trained returns those of the Models that the method trains.
+func (m Method) Trained() []Model {
+	return slices.DeleteFunc(m.Models(), func(model Model) bool { return model.File != "" })
+}
 
 // Best describes the choice among the children.
 func (m Method) Best() Best { return Best{m.Children} }
@@ -112,7 +129,7 @@ func (lab *Lab) Chosen(b Best) (Model, error) {
 }
 
 // Deliver writes what a user takes away into a folder among the result files: the best child as model, the baseline
-// as baseline, and the test set with each model's translation of it in translations. An error ends the cell.
+// as baseline, the parent's checkpoint as parent, and the test set with each model's translation of it in translations. An error ends the cell.
 func (lab *Lab) Deliver(folder string, m Method) {
 	child := m.Baseline.Corpus
 	test, err := lab.Text(child, Test)
@@ -127,13 +144,19 @@ func (lab *Lab) Deliver(folder string, m Method) {
 	}
 	best, err := lab.Chosen(m.Best())
 	lab.Check(err)
-	lab.copyModel(filepath.Join(folder, "baseline"), m.Baseline)
+	lab.copyModel(filepath.Join(folder, "baseline"), m.Baseline, train.ModelFile)
+	if m.Parent.File == "" {
+		lab.copyModel(filepath.Join(folder, "parent"), m.Parent, checkpointFile)
+	}
 	lab.exportAs(filepath.Join(folder, "model"), best)
 }
 
 // Deliverables lists the files that Deliver writes.
 func (m Method) Deliverables() []string {
 	files := []string{"model/model.npz", "baseline/model.npz", "translations/source.txt", "translations/reference.txt"}
+	if m.Parent.File == "" {
+		files = append(files, "parent/model.npz")
+	}
 	for _, model := range m.Models() {
 		files = append(files, "translations/"+fileName(model)+".txt")
 	}

@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -32,6 +33,10 @@ type Model struct {
 	ForUse bool   `json:",omitempty"` // part of a Method, and not of a paper's experiment
 	Title  string `json:",omitempty"` // replaces its name in tables
 	Rerun  uint64 `json:",omitempty"` // see Reseeded
+
+	Heritage  Heritage `json:",omitempty"` // see Inheriting
+	File      string   `json:",omitempty"` // see Saved
+	StepShare float64  `json:",omitempty"` // see WithShareOfSteps
 
 	// These replace the scale's settings where they are not nil.
 	Dropout, Rate *float64 `json:",omitempty"`
@@ -77,6 +82,9 @@ func (m Model) WithWarmup(steps int) Model { m.Warmup = &steps; return m }
 // WithSteps sets the most steps to take on m's corpus.
 func (m Model) WithSteps(steps int) Model { m.Steps = &steps; return m }
 
+// WithShareOfSteps sets them as a share of the scale's.
+func (m Model) WithShareOfSteps(share float64) Model { m.StepShare = share; return m }
+
 // Label names m by its role and its text, without its own settings.
 func (m Model) Label() string {
 	if m.Title != "" {
@@ -88,6 +96,9 @@ func (m Model) Label() string {
 		if m.Parent.Role == MixRole {
 			name += " mix"
 		}
+	}
+	if m.Heritage != "" {
+		name += ", inheriting the " + string(m.Heritage)
 	}
 	return name
 }
@@ -109,6 +120,9 @@ func (m Model) String() string {
 	if m.Warmup != nil {
 		name += fmt.Sprintf(", warm-up %d", *m.Warmup)
 	}
+	if m.StepShare != 0 {
+		name += fmt.Sprintf(", %.3g%% of the steps", 100*m.StepShare)
+	}
 	if m.Steps != nil {
 		name += fmt.Sprintf(", %d steps", *m.Steps)
 	}
@@ -117,6 +131,9 @@ func (m Model) String() string {
 
 // Needs returns the corpus, the vocabulary and any parent.
 func (m Model) Needs() []Stage {
+	if m.File != "" {
+		return []Stage{m.Vocab}
+	}
 	if m.Parent != nil {
 		return []Stage{m.Corpus, m.Vocab, *m.Parent}
 	}
@@ -130,6 +147,14 @@ func (lab *Lab) Recipe(m Model) train.Recipe {
 	if m.Parent != nil {
 		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
 	}
+	if m.File != "" {
+		if s, err := lab.readSaved(m.File); err == nil && s.Moments != nil { // identify reports the error
+			r.Optimizer = s.Optimizer
+		}
+	}
+	if m.StepShare != 0 {
+		r.MaxSteps = int(math.Ceil(m.StepShare * float64(r.MaxSteps)))
+	}
 	r.Dropout.Residual = *cmp.Or(m.Dropout, &r.Dropout.Residual)
 	r.Optimizer.Rate = *cmp.Or(m.Rate, &r.Optimizer.Rate)
 	r.Optimizer.Warmup = *cmp.Or(m.Warmup, &r.Optimizer.Warmup)
@@ -138,6 +163,9 @@ func (lab *Lab) Recipe(m Model) train.Recipe {
 }
 
 func (m Model) identify(lab *Lab) (identity, error) {
+	if m.File != "" {
+		return m.identifySaved(lab)
+	}
 	recipe := lab.Recipe(m)
 	settings := map[string]any{"model": lab.Scale.Model, "recipe": recipe, "dev_search": devSearch(lab.Scale)}
 	if metric := lab.Metric(m.On(Dev)); metric == score.ChrF() {
@@ -145,7 +173,11 @@ func (m Model) identify(lab *Lab) (identity, error) {
 	} else if metric == score.BLEU(false) {
 		settings["cased"] = true
 	}
-	return identity{Kind: "model", Version: 1, Settings: settings}, recipe.Check()
+	err := recipe.Check()
+	if m.Heritage != "" {
+		settings["heritage"], err = m.Heritage, cmp.Or(err, m.checkHeritage(lab))
+	}
+	return identity{Kind: "model", Version: 1, Settings: settings}, err
 }
 
 // Trained returns the weights to translate with: the average of the round that training kept.
@@ -166,14 +198,15 @@ func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
 func (lab *Lab) Export(m Model) { lab.exportAs("model", m) }
 
 func (lab *Lab) exportAs(folder string, m Model) {
-	lab.copyModel(folder, m)
+	lab.copyModel(folder, m, train.ModelFile)
 	lab.Display.Logf("Try it: heirloom translate --model %q", filepath.Join(lab.Display.Dir, folder))
 }
 
-func (lab *Lab) copyModel(folder string, m Model) {
+// copyModel saves one of m's two files as a folder's model.
+func (lab *Lab) copyModel(folder string, m Model, file string) {
 	_, err := lab.Trained(m) // refuses a damaged one
 	lab.Check(err)
-	path, err := lab.Path(m, train.ModelFile)
+	path, err := lab.Path(m, file)
 	lab.Check(err)
 	data, err := os.ReadFile(path)
 	lab.Check(err)

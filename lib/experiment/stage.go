@@ -116,7 +116,7 @@ func (lab *Lab) Plan(values ...any) ([]Step, error) {
 		}
 		seen[key] = true
 		step := Step{stage, key, id.Needs, lab.store.has(key)}
-		if m, trains := stage.(Model); trains && !step.Stored {
+		if m, trains := stage.(Model); trains && m.File == "" && !step.Stored {
 			ids, _ := lab.Key(lab.encoding(m)) // visit reports any error
 			step.Needs, err = append(step.Needs, ids), visit(lab.encoding(m))
 		}

@@ -40,7 +40,7 @@ type store string
 func homeStore() store { return store(filepath.Join(Home(), "stages")) }
 
 // In a stage's folder. The name is for listing a stage that has no record yet.
-const lockFile, nameFile = "lock", "name.txt"
+const recordFile, lockFile, nameFile = "record.json", "lock", "name.txt"
 
 // lock is dropped by the system when its process dies, so a kill leaves nothing to clean up.
 func (s store) lock(key string) *flock.Flock {
@@ -48,7 +48,7 @@ func (s store) lock(key string) *flock.Flock {
 }
 
 func (s store) dir(key string) string    { return filepath.Join(string(s), key) }
-func (s store) record(key string) string { return filepath.Join(s.dir(key), "record.json") }
+func (s store) record(key string) string { return filepath.Join(s.dir(key), recordFile) }
 
 func (s store) has(key string) bool {
 	_, err := os.Stat(s.record(key))
@@ -56,16 +56,20 @@ func (s store) has(key string) bool {
 }
 
 func (s store) read(key string) (Record, error) {
-	var r Record
 	text, err := os.ReadFile(s.record(key))
+	return parseRecord(text, err, s.record(key))
+}
+
+// parseRecord parses what was read from name, unless reading it failed.
+func parseRecord(text []byte, err error, name string) (r Record, _ error) {
 	if err == nil {
 		err = json.Unmarshal(text, &r)
 	}
 	if r.Format > RecordFormat { // whose other fields may not parse
-		return r, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", s.record(key), r.Format, RecordFormat)
+		return r, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", name, r.Format, RecordFormat)
 	}
 	if err != nil {
-		return r, fmt.Errorf("reading %s: %w; delete its folder to compute it again", s.record(key), err)
+		return r, fmt.Errorf("reading %s: %w; delete its folder to compute it again", name, err)
 	}
 	return r, nil
 }

@@ -6,19 +6,35 @@ import (
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/search"
 )
 
 // A Backtranslation is a reverse model's translation of monolingual text. Turned round, it is synthetic pairs:
 // a machine's source, and a person's target.
 type Backtranslation struct {
-	Model Model
-	Mono  Mono
+	Model  Model
+	Mono   Mono
+	Random bool `json:",omitempty"` // see Sampled
 }
 
 // Backtranslate describes m's translation of monolingual text in m's source language.
-func (m Model) Backtranslate(mono Mono) Backtranslation { return Backtranslation{m, mono} }
+func (m Model) Backtranslate(mono Mono) Backtranslation { return Backtranslation{Model: m, Mono: mono} }
+
+// Sampled draws each piece at random by its probability, in place of a beam search (Edunov et al. 2018).
+func (b Backtranslation) Sampled() Backtranslation { b.Random = true; return b }
+
+func (b Backtranslation) search(lab *Lab) search.Options {
+	o := lab.Scale.Search
+	if b.Random {
+		o.Beam, o.Sample = 1, max(lab.Seed, 1)
+	}
+	return o
+}
 
 func (b Backtranslation) String() string {
+	if b.Random {
+		return fmt.Sprintf("%s sampled by %s", b.Mono, b.Model)
+	}
 	return fmt.Sprintf("%s backtranslated by %s", b.Mono, b.Model)
 }
 
@@ -29,7 +45,7 @@ func (b Backtranslation) identify(lab *Lab) (identity, error) {
 	if reads, is := b.Model.Corpus.Source, b.Mono.Of.Target; reads != is {
 		return identity{}, fmt.Errorf("the model reads %q and the text is %q: use the model for the opposite direction", reads, is)
 	}
-	return identity{Kind: "backtranslation", Version: 1, Settings: map[string]any{"search": lab.Scale.Search}}, lab.Scale.Search.Check()
+	return identity{Kind: "backtranslation", Version: 1, Settings: map[string]any{"search": b.search(lab)}}, b.search(lab).Check()
 }
 
 func (b Backtranslation) compute(lab *Lab, dir string, r *Record) error {
@@ -38,7 +54,7 @@ func (b Backtranslation) compute(lab *Lab, dir string, r *Record) error {
 	if err = cmp.Or(err, monoErr); err != nil {
 		return err
 	}
-	return lab.translate(b.String(), model, lab.Scale.Search, lab.StreamMono(b.Mono), mono.Counts["lines"], dir, r)
+	return lab.translate(b.String(), model, b.search(lab), lab.StreamMono(b.Mono), mono.Counts["lines"], dir, r)
 }
 
 // Synthetic returns a backtranslation as pairs, unfiltered.
@@ -51,6 +67,7 @@ func (lab *Lab) Synthetic(b Backtranslation) corpus.Stream[corpus.Pair] {
 type Mix struct {
 	Synthetic Backtranslation
 	Amount    Amount
+	Tag       string `json:",omitempty"` // see PlusTagged
 }
 
 // An Amount is the part of a backtranslation that goes into a mix.
@@ -65,7 +82,14 @@ const (
 
 // Plus describes c's training pairs mixed with synthetic ones. The dev and test sets stay c's.
 func (c Corpus) Plus(synthetic Backtranslation, amount Amount) Corpus {
-	c.Mix = &Mix{synthetic, amount}
+	c.Mix = &Mix{Synthetic: synthetic, Amount: amount}
+	return c
+}
+
+// PlusTagged is Plus with a mark before each synthetic source, by which a model can tell it from an authentic one
+// (Caswell et al. 2019).
+func (c Corpus) PlusTagged(synthetic Backtranslation, amount Amount) Corpus {
+	c.Mix = &Mix{synthetic, amount, "<bt> "}
 	return c
 }
 
@@ -75,7 +99,16 @@ func (c Corpus) Authentic() Corpus {
 	return c
 }
 
-func (m Mix) String() string { return "synthetic: " + string(m.Amount) }
+func (m Mix) String() string {
+	name := "synthetic: " + string(m.Amount)
+	if m.Synthetic.Random {
+		name = "sampled " + name
+	}
+	if m.Tag != "" {
+		name = "tagged " + name
+	}
+	return name
+}
 
 // A Filter drops the synthetic pairs whose source shows one sign of a bad translation.
 type Filter struct {
@@ -97,6 +130,9 @@ func (c Corpus) identifyMix(lab *Lab) (identity, error) {
 		return identity{}, fmt.Errorf("no amount is called %q: choose All, EqualSize or Filtered", c.Mix.Amount)
 	}
 	settings := map[string]any{"amount": c.Mix.Amount, "seed": lab.Seed}
+	if c.Mix.Tag != "" {
+		settings["tag"] = c.Mix.Tag
+	}
 	if c.Mix.Amount == EqualSize && !lab.Scale.EqualWords {
 		settings["in"] = "pairs"
 	}
@@ -111,6 +147,7 @@ func (c Corpus) computeMix(lab *Lab, dir string, r *Record) error {
 	if err = cmp.Or(err, devErr, testErr); err != nil {
 		return err
 	}
+	synthetic = corpus.Map(synthetic, func(p corpus.Pair) corpus.Pair { p.Source = c.Mix.Tag + p.Source; return p })
 	words, syntheticWords := 0, 0
 	mix := withWords(corpus.Concat(authentic, withWords(synthetic, &syntheticWords)), &words) // training shuffles them
 	if err := c.write(lab, dir, r, mix, dev, test); err != nil {

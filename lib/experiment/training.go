@@ -23,6 +23,9 @@ func devSearch(s Scale) search.Options {
 
 // compute trains m, and scores each round on the dev set.
 func (m Model) compute(lab *Lab, dir string, r *Record) error {
+	if m.File != "" {
+		return m.computeSaved(lab, dir, r)
+	}
 	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile)}
 	state, err := lab.loadState(m, job.Checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -87,22 +90,6 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 	r.Hashes = map[string]string{"train": job.Text.Hash, "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
 	r.Counts = map[string]int{"weights": state.Config.Size()}
 	return train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel())
-}
-
-// firstState is random weights, or the parent's last checkpoint: not its best average, which has no moments.
-func (m Model) firstState(lab *Lab) (*train.State, error) {
-	if m.Parent == nil {
-		vocab, err := lab.Wordpieces(m.Vocab)
-		if err != nil {
-			return nil, err
-		}
-		return train.NewState(lab.Scale.Model, vocab, lab.Recipe(m)), nil
-	}
-	parent, err := lab.lastState(*m.Parent)
-	if err != nil {
-		return nil, err
-	}
-	return parent.Transfer(), nil
 }
 
 func (lab *Lab) lastState(m Model) (*train.State, error) {

@@ -61,7 +61,7 @@ func (t Translation) TrainedOn() (corpora []Corpus) {
 	if t.Chimera != nil {
 		return []Corpus{t.Chimera.Authentic()}
 	}
-	for m := &t.Model; m != nil; m = m.Parent {
+	for m := &t.Model; m != nil && m.File == ""; m = m.Parent {
 		corpora = append(corpora, m.Corpus)
 	}
 	return corpora

@@ -20,19 +20,26 @@ func Outcome(m experiment.Method, part experiment.Part) Row {
 // Splits is a table of the text that the method uses, and of what it removed to keep the dev and test sets apart.
 func Splits(m experiment.Method) experiment.View {
 	needs := []experiment.Stage{m.Parent.Corpus, m.Baseline.Corpus}
+	names := []string{"parent", "child", "monolingual"}
+	if m.Parent.File != "" {
+		needs, names = needs[1:], names[1:]
+	}
 	if len(m.Children) > 1 {
 		needs = append(needs, m.Children[1].Corpus.Mix.Synthetic.Mono)
 	}
 	return view{needs, func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Title: "The text", Header: []string{"Text", "Training", "Dev", "Test", "Removed"},
 			Caption: "Removed: training text that holds a dev or test sentence, whatever its case, punctuation and spacing."}
+		if m.Parent.File != "" {
+			table.Caption += " Nothing could be removed from the saved parent's text: if it has these sentences, the scores are too high."
+		}
 		for i, stage := range needs {
 			record, err := lab.Record(stage)
 			if err != nil {
 				return nil, err
 			}
 			n := record.Counts
-			table.Rows = append(table.Rows, []string{[]string{"parent", "child", "monolingual"}[i],
+			table.Rows = append(table.Rows, []string{names[i],
 				strconv.Itoa(n["train"] + n["lines"]), strconv.Itoa(n["dev"]), strconv.Itoa(n["test"]), strconv.Itoa(n["removed"])})
 		}
 		return table, nil

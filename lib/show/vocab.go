@@ -16,6 +16,9 @@ import (
 
 // languages lists the child's language, the parent's, and then the other side, which is mostly English.
 func languages(v experiment.Vocab) (all []string) {
+	if v.From != nil {
+		return []string{v.Child.Source, v.Child.Target}
+	}
 	for _, language := range []string{v.Child.Language(), v.Parent.Language(), v.Child.Source, v.Child.Target, v.Parent.Source, v.Parent.Target} {
 		all = appendNew(all, language)
 	}

@@ -18,7 +18,7 @@ import (
 // jobCommand is what a Slurm job runs: one stage of the notebooks.
 func jobCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "job --key KEY NOTEBOOK...", Hidden: true}
-	scaleName, seed, key := cmd.Flags().String("scale", "", ""), cmd.Flags().Uint64("seed", 1, ""), cmd.Flags().String("key", "", "")
+	scaleName, seed, key := scaleFlag(cmd), seedFlag(cmd), cmd.Flags().String("key", "", "")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Slurm sends this some minutes before the time limit, which leaves time to save the largest model.
 		ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGUSR1)

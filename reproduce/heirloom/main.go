@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,4 +52,12 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+func scaleFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "the preset for the text, the model and its training: smoke, laptop or paper")
+}
+
+func seedFlag(cmd *cobra.Command) *uint64 {
+	return cmd.Flags().Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
 }

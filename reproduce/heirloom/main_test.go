@@ -175,22 +175,22 @@ func TestMistakesGetOneClearError(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, args := range map[string][]string{
-		"00-quickstart":        {"reproduce", "99"},
-		"laptop or smoke":      {"reproduce", "--scale", "huge"},
-		"another folder":       {"reproduce", "--scale", "smoke", "--out", one},
-		"reproduce --help":     {"reproduce", "--seed", "-1"},
-		"no model was named":   {"translate"},
-		"holds no model":       {"translate", "--model", t.TempDir()},
-		"is damaged":           {"translate", "--model", damaged},
-		"from 1 to 64":         {"translate", "--model", damaged, "--beam", "0"},
-		"REF HYP":              {"score", one},
-		"has 1 lines but":      {"score", one, two},
-		"is empty":             {"score", file(t, ""), file(t, "")},
-		"CR but no LF":         {"score", two, file(t, "a\rb\r")},
-		"no such file":         {"score", one, one + "x"},
-		"UTF-8":                {"score", one, file(t, "\xff\n")},
-		"laptop, base or big":  {"bench", "--model", "huge"},
-		`unknown command "go"`: {"go"},
+		"00-quickstart":          {"reproduce", "99"},
+		"smoke, laptop or paper": {"reproduce", "--scale", "huge"},
+		"another folder":         {"reproduce", "--scale", "smoke", "--out", one},
+		"reproduce --help":       {"reproduce", "--seed", "-1"},
+		"no model was named":     {"translate"},
+		"holds no model":         {"translate", "--model", t.TempDir()},
+		"is damaged":             {"translate", "--model", damaged},
+		"from 1 to 64":           {"translate", "--model", damaged, "--beam", "0"},
+		"REF HYP":                {"score", one},
+		"has 1 lines but":        {"score", one, two},
+		"is empty":               {"score", file(t, ""), file(t, "")},
+		"CR but no LF":           {"score", two, file(t, "a\rb\r")},
+		"no such file":           {"score", one, one + "x"},
+		"UTF-8":                  {"score", one, file(t, "\xff\n")},
+		"laptop, base or big":    {"bench", "--model", "huge"},
+		`unknown command "go"`:   {"go"},
 	} {
 		stdout, stderr, status := heirloom(t, "", args...)
 		if status != 1 || stdout != "" || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 {

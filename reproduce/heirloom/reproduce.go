@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -20,9 +18,8 @@ func reproduceCommand() *cobra.Command {
 			"NOTEBOOK is a name or its number; with none, all are run. Finished stages are loaded from the store\n" +
 			"in $HEIRLOOM_HOME, and interrupted ones resume.",
 	}
-	scaleName := cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "smoke, laptop or paper")
+	scaleName, seed := scaleFlag(cmd), seedFlag(cmd)
 	out := cmd.Flags().String("out", "results", "the folder for tables, figures and the model")
-	seed := cmd.Flags().Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the downloads and stages with their cost, and download and train nothing")
 	rates := cmd.Flags().String("rates", "", "with --dry-run, the output of heirloom bench --json on the machine that will do the work")
 	useSlurm := cmd.Flags().Bool("slurm", false, "compute each missing stage as a Slurm job, over a shared $HEIRLOOM_HOME")

@@ -14,7 +14,7 @@ import (
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",
-		Short: "List the stages in the store, and prune them",
+		Short: "List the stages in the store, and prune, pack or unpack them",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runs, err := experiment.Runs()
@@ -24,7 +24,7 @@ func runsCommand() *cobra.Command {
 			return showRuns(cmd, runs, "%s in the store at %s.", experiment.Home())
 		},
 	}
-	cmd.AddCommand(pruneCommand())
+	cmd.AddCommand(pruneCommand(), packCommand(), unpackCommand())
 	return cmd
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/data"
@@ -28,19 +27,20 @@ func transferCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&parent.Train, "parent", "", "the pairs of a language that has many")
+	parentModel := flags.String("parent-model", "", "in place of --parent: a `folder` with a model that is already trained, for any languages")
 	flags.StringVar(&child.Train, "child", "", "the pairs of your language")
 	flags.StringVar(&child.Dev, "dev", "", "the child's dev set; held out of its pairs if not given")
 	flags.StringVar(&child.Test, "test", "", "the child's test set; likewise")
 	mono := flags.String("mono", "", "text in the child's target language, to backtranslate")
 	out := flags.String("out", "", "the folder for the model, tables, curves and translations")
-	scaleName := flags.String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "the preset for the model and its training: smoke, laptop or paper")
+	scaleName := scaleFlag(cmd)
 	size := flags.String("size", "", "the model: tiny, base or big (default: the scale's)")
 	vocab := flags.Int("vocab", 0, "the number of wordpieces to aim for (default: the scale's)")
 	steps := flags.Int("steps", 0, "the most steps for each model (default: the scale's)")
-	seed := flags.Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
+	seed := seedFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if parent.Train == "" || child.Train == "" || *out == "" {
+		if parent.Train+*parentModel == "" || child.Train == "" || *out == "" {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
 		}
 		scale, err := experiment.LoadScale(*scaleName)
@@ -50,6 +50,8 @@ func transferCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
+		case *parentModel != "" && parent.Train+*size != "":
+			return errors.New("--parent-model is the parent and sets the size; leave out --parent and --size")
 		case flags.Changed("vocab") && (*vocab < 100 || *vocab > 128_000):
 			return fmt.Errorf("--vocab is %d: choose from 100 to 128000", *vocab)
 		case flags.Changed("steps") && *steps < 1:
@@ -58,8 +60,14 @@ func transferCommand() *cobra.Command {
 		scale.Model.Vocab, scale.Steps = cmp.Or(*vocab, scale.Model.Vocab), *steps
 
 		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay(*out, cmd.OutOrStdout(), cmd.ErrOrStderr()))
-		method := experiment.NewMethod(experiment.Own(parent), experiment.Own(child), 0).WithMono(*mono)
-		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method) })
+		method := experiment.NewMethod(experiment.Own(parent), experiment.Own(child), 0)
+		if *parentModel != "" {
+			method = experiment.NewAdoption(experiment.Saved(*parentModel), experiment.Own(child))
+			if err := lab.FitScale(method.Parent); err != nil {
+				return fmt.Errorf("--parent-model: %w", err)
+			}
+		}
+		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method.WithMono(*mono)) })
 	}
 	return cmd
 }
@@ -69,7 +77,11 @@ func transfer(lab *experiment.Lab, method experiment.Method) {
 	plan, err := lab.Plan(method)
 	lab.Check(err)
 	var checks []report.Item
-	for _, c := range []experiment.Corpus{method.Parent.Corpus, method.Baseline.Corpus} {
+	corpora := []experiment.Corpus{method.Parent.Corpus, method.Baseline.Corpus}
+	if method.Parent.File != "" {
+		corpora = corpora[1:]
+	}
+	for _, c := range corpora {
 		table, err := show.Check(c).Render(lab)
 		lab.Check(err)
 		checks = append(checks, table)
@@ -90,8 +102,8 @@ func transfer(lab *experiment.Lab, method experiment.Method) {
 	if len(method.Children) > 1 {
 		lab.Show(show.Filtered("transfer-filters", method.Children[1].Corpus.Mix.Synthetic))
 	}
-	lab.Show(show.Training("transfer-training", method.Models()...))
-	lab.Show(show.Curves("transfer-learning", "Learning curves", method.Models()...))
+	lab.Show(show.Training("transfer-training", method.Trained()...))
+	lab.Show(show.Curves("transfer-learning", "Learning curves", method.Trained()...))
 	lab.Show(show.Scores("transfer-dev", "The dev set", data.Table{}, show.Outcome(method, experiment.Dev)))
 	lab.Show(show.Scores("transfer", "The test set", data.Table{}, show.Outcome(method, experiment.Test)))
 	lab.Show(show.Choice(method))

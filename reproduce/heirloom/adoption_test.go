@@ -1,0 +1,37 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestOneParentServesALaterLanguage(t *testing.T) {
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	t.Setenv("HEIRLOOM_SCALE", "smoke")
+	first, iu := t.TempDir(), toy(t, "iu") // whose letters the parent has never seen
+	succeed(t, "", "transfer", "--parent", pairFiles(t, toy(t, "cs").Train), "--child", pairFiles(t, toy(t, "et").Train), "--out", first, "--steps", "200")
+
+	t.Setenv("HEIRLOOM_HOME", t.TempDir())
+	later := []string{"transfer", "--child", pairFiles(t, iu.Train[:120]), "--dev", pairFiles(t, iu.Dev), "--test", pairFiles(t, iu.Test), "--parent-model"}
+	out := t.TempDir()
+	succeed(t, "", append(later, filepath.Join(first, "parent"), "--out", out)...)
+	if bleu := scores(out, "transfer", 3); bleu["Transfer"] < bleu["Only Parent"]+10 {
+		t.Errorf("got %v", bleu)
+	}
+	if got := succeed(t, lines(iu.Test.Sources()), "translate", "--model", filepath.Join(out, "model"), "--beam", "4"); got != read(out, "translations", "transfer.txt") {
+		t.Error("the delivered model translates otherwise")
+	}
+
+	t.Run("an average will do, and so will backtranslation", func(t *testing.T) {
+		_, log, status := heirloom(t, "", append(later, filepath.Join(first, "model"), "--out", t.TempDir(), "--steps", "10", "--mono", file(t, lines(iu.MonoEnglish[:20])))...)
+		if status != 0 || !strings.Contains(log, "starts the learning rate again") {
+			t.Errorf("status %d:\n%s", status, log)
+		}
+	})
+	for want, args := range map[string][]string{"no such file": {t.TempDir()}, "not a Heirloom model": {file(t, "text")}, "leave out": {first, "--size", "big"}} {
+		if _, log, status := heirloom(t, "", append(append(later, args...), "--out", t.TempDir())...); status != 1 || !strings.Contains(log, want) {
+			t.Errorf("status %d, and no %q in %s", status, want, log)
+		}
+	}
+}
