@@ -20,7 +20,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench tune seeds test-peers test-slurm test-big gpu-check
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench site tune seeds test-peers test-slurm test-big gpu-check
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -56,6 +56,9 @@ notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and
 			"$$notebook" $(QUIETLY); \
 		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
 	done
+
+site: jupyter ## render the notebooks with their outputs as static HTML, into .dist/site
+	@reproduce/scripts/site "$(DIST)/site"
 
 tune: ## train the grids from which the laptop scale's dropout and rate were chosen
 	HEIRLOOM_OUT=figures go run ./reproduce/tune

@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -40,21 +41,27 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// execute runs a notebook under the kernel at smoke scale, on the store in home, and leaves its
+// execute runs a notebook with its exercises under the kernel at smoke scale, on the store in home, and leaves its
 // results in out. The notebook's own file is not changed.
 func execute(t *testing.T, path, home, out string) error {
 	t.Helper()
-	executed := filepath.Join(t.TempDir(), "executed.ipynb")
-	env := []string{"HEIRLOOM_SCALE=smoke", "HEIRLOOM_HOME=" + home, "HEIRLOOM_OUT=" + out,
-		"GOFLAGS=-ldflags=-s"} // each cell is linked, which is faster without symbols
-	if err := command(t, ".", env, os.Getenv("HEIRLOOM_JUPYTER"), "execute", "--kernel_name=gonb", "--output="+executed, path); err != nil {
-		return err
-	}
-	n, err := ipynb.Read(executed)
+	n, err := ipynb.Read(path)
 	if err != nil {
 		return err
 	}
-	return n.Failure()
+	withExercises(n)
+	executed := filepath.Join("..", ".tools", "test-"+filepath.Base(path)) // the set-up cell takes the folder above for the checkout
+	defer func() { _ = os.Remove(executed) }()
+	must(t, n.Write(executed))
+	env := []string{"HEIRLOOM_SCALE=smoke", "HEIRLOOM_HOME=" + home, "HEIRLOOM_OUT=" + out,
+		"GOFLAGS=-ldflags=-s"} // each cell is linked, which is faster without symbols
+	if err := command(t, ".", env, os.Getenv("HEIRLOOM_JUPYTER"), "execute", "--kernel_name=gonb", "--inplace", executed); err != nil {
+		return err
+	}
+	if n, err = ipynb.Read(executed); err != nil {
+		return err
+	}
+	return errors.Join(n.Failure(), checkExercises(n))
 }
 
 // tables returns the contents of the table files in dir, by name.

@@ -106,6 +106,10 @@ func TestSlurmGivesTheLocalTables(t *testing.T) {
 		t.Fatalf("status %d, and the job is not named with its log:\n%s", status, log)
 	}
 
+	// Between them, these have every kind of stage that a notebook can.
+	notebooks := []string{"quickstart", "backtranslation", "chimera", "your-language"}
+	args = append(args, notebooks...)
+
 	// The next run is stopped, and its jobs go on. One of them nears its time limit.
 	process, wait := shared.start(args...)
 	id, logFile = shared.training("ENFI baseline")
@@ -125,7 +129,7 @@ func TestSlurmGivesTheLocalTables(t *testing.T) {
 		t.Errorf("the job was not requeued once:\n%s", text)
 	}
 
-	_, wait = local.start()
+	_, wait = local.start(notebooks...)
 	if log, status := wait(); status != 0 {
 		t.Fatal(log)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transfer"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transformer"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/whyitworks"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/yourlanguage"
 )
 
@@ -25,6 +26,7 @@ func All() []Notebook {
 		{Name: "05-backtranslation", Declared: backtranslation.Declared(), Cells: backtranslation.Cells()},
 		{Name: "06-inuktitut", Declared: inuktitut.Declared(), Cells: inuktitut.Cells()},
 		{Name: "07-chimera", Declared: chimera.Declared(), Cells: chimera.Cells()},
+		{Name: "08-why-it-works", Declared: whyitworks.Declared(), Cells: whyitworks.Cells()},
 		{Name: "09-your-language", Declared: yourlanguage.Declared(), Cells: yourlanguage.Cells()},
 	}
 }
