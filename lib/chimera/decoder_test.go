@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ func randomSystem(r *rand.Rand, source []string) *System {
 	for range 2 * len(source) {
 		from := r.IntN(len(source))
 		phrase, table := strings.Join(source[from:from+1+r.IntN(min(3, len(source)-from))], " "), s.Tables[r.IntN(2)]
-		target := append(zipfian(r, 1, 1, 10)[0], "w"+string(rune('0'+r.IntN(9))))
+		target := slices.Concat(zipfian(r, 1, 1, 10)[0], []string{"w" + strconv.Itoa(r.IntN(9))})
 		table[phrase] = append(table[phrase], Entry{strings.Join(target, " "), [4]float64{r.Float64(), r.Float64(), r.Float64(), r.Float64()}})
 	}
 	return s

@@ -99,7 +99,7 @@ func Cancel(ctx context.Context, id int) error {
 	return err
 }
 
-// Requeue, called within a job, ends it and queues it again under its id, so that jobs which wait for it go on waiting.
+// Requeue ends the job that calls it and queues it again under its id, so that jobs which wait for it go on waiting.
 func Requeue(ctx context.Context) error {
 	_, err := run(ctx, "", "scontrol", "requeue", os.Getenv("SLURM_JOB_ID"))
 	return err

@@ -301,7 +301,8 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	job.Dropout = transformer.Dropout{}
 	state := newState(job)
 	var two []Batch
-	for batch := range Batches(job.Text, 100, 1) {
+	for batch, err := range Batches(job.Text, 100, 1) {
+		must(batch, err)
 		if two = append(two, batch); len(two) == 2 {
 			break
 		}

@@ -56,9 +56,12 @@ func (t Text) pools(r *rand.Rand) iter.Seq2[[]Pair, error] {
 	return func(yield func([]Pair, error) bool) {
 		order, n := slices.Clone(t.blocks), (len(t.blocks)+poolBlocks-1)/poolBlocks
 		if n == 1 {
-			for pool, err := read(order); t.Pairs > 0 && yield(pool, err); {
+			pool, err := read(order)
+			for t.Pairs > 0 {
+				if !yield(pool, err) {
+					return
+				}
 			}
-			return
 		}
 		for t.Pairs > 0 {
 			r.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })

@@ -89,8 +89,8 @@ func NewWorkload(ctx context.Context, model string, display report.Display) (*Wo
 // batches returns the first n training batches.
 func (w *Workload) batches(n int) []train.Batch {
 	var batches []train.Batch
-	for batch := range train.Batches(train.InMemory(w.Pairs), w.Recipe.BatchTokens, w.Recipe.Seed) { // which cannot fail
-		if batches = append(batches, batch); len(batches) == n {
+	for batch, err := range train.Batches(train.InMemory(w.Pairs), w.Recipe.BatchTokens, w.Recipe.Seed) {
+		if batches = append(batches, batch); len(batches) == n || err != nil { // text in memory has no errors
 			break
 		}
 	}

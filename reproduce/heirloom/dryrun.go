@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/slurm"
@@ -23,19 +25,24 @@ func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, 
 		return err
 	}
 
-	downloads := report.Table{Title: "Downloads", Header: []string{"File", "Text", "Licence", "Size", "State"}}
+	downloads := report.Table{Title: "Downloads", Header: []string{"Text and licence", "File", "Size", "State"}}
+	files := lab.Downloads(plan)
+	slices.SortFunc(files, func(a, b catalog.File) int { return cmp.Or(cmp.Compare(a.Title, b.Title), cmp.Compare(a.Name, b.Name)) })
 	var fetched int64
-	for _, f := range lab.Downloads(plan) {
-		size, state := bytesOf(f.Bytes()), "at hand"
+	for i, f := range files {
+		text, size, state := f.Title+": "+f.Licence, bytesOf(f.Bytes()), "at hand"
+		if i > 0 && f.Title == files[i-1].Title {
+			text = ""
+		}
 		if f.Size == 0 {
-			size = "about " + size
+			size = "~" + size
 		}
 		if !lab.Catalog.Has(f) {
 			if fetched, state = fetched+f.Bytes(), "to download"; f.ByHand {
-				state = "fetch by hand from " + f.URL
+				state, downloads.Caption = "by hand", "By hand: register at "+f.URL+", and save the files in $HEIRLOOM_DATA."
 			}
 		}
-		downloads.Rows = append(downloads.Rows, []string{f.Name, f.Title, f.Licence, size, state})
+		downloads.Rows = append(downloads.Rows, []string{text, f.Name, size, state})
 	}
 	if downloads.Rows != nil {
 		if err := lab.Display.Show(downloads); err != nil {
@@ -110,5 +117,8 @@ func bytesOf(n int64) string {
 	if n >= 1e9 {
 		return fmt.Sprintf("%.1f GB", float64(n)/1e9)
 	}
-	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	if n < 1e6 {
+		return "<1 MB"
+	}
+	return fmt.Sprintf("%.0f MB", float64(n)/1e6)
 }

@@ -58,7 +58,7 @@ func TestADryRunAtPaperScaleTouchesNothing(t *testing.T) {
 	t.Setenv("HEIRLOOM_DATA", "")
 	args := []string{"reproduce", "--scale", "paper", "--dry-run", "--out", filepath.Join(home, "out"), "--rates"}
 	out := strings.Join(strings.Fields(succeed(t, "", append(args, file(t, `{"train_tokens_per_s": 1955, "decode_tokens_per_s": 1000}`))...)), " ")
-	for _, want := range []string{"czeng20-enmono.gz", "by hand", "CC-BY-4.0", "246.2 MB", "9 days", "GB of disk"} { // 800,000 steps of a second
+	for _, want := range []string{"czeng20-enmono.gz", "by hand", "CC-BY-4.0,", "246 MB", "9 days", "GB of disk"} { // 800,000 steps of a second
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
