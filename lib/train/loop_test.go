@@ -334,7 +334,7 @@ func TestLossesAgreeWithTheGoBackend(t *testing.T) {
 
 func TestImpossibleJobsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*Job){
-		"none of the 150 pairs": func(j *Job) { j.MaxLength = 1 },
+		"none of the 150 pairs": func(j *Job) { j.Text = Text{Tally: Tally{Dropped: 150}} },
 		"must be positive":      func(j *Job) { j.MaxSteps = 0 },
 		"below 1":               func(j *Job) { j.Dropout.ReLU = 1 },
 		"adam or adafactor":     func(j *Job) { j.Optimizer.Name = "sgd" },
