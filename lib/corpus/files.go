@@ -3,7 +3,6 @@ package corpus
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -110,21 +109,18 @@ func readLimited(path string) ([]string, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
 		return nil, tooLarge
 	}
-	return withFile(path, func(file io.Reader) (lines []string, _ error) {
-		size := 0
-		for line, err := range Lines(file, path) {
-			if err != nil {
-				return nil, err
-			}
-			if size += len(line) + 1; size > MaxFileBytes {
-				return nil, tooLarge
-			}
-			if lines = append(lines, line); len(lines) > maxLines {
-				return nil, fmt.Errorf("%s has more than %d million lines, which is the limit; use a part of it", path, maxLines/1_000_000)
-			}
+	var lines []string
+	size := 0
+	err := StreamFile(path)(func(line string) error {
+		if size += len(line) + 1; size > MaxFileBytes {
+			return tooLarge
 		}
-		return lines, nil
+		if lines = append(lines, line); len(lines) > maxLines {
+			return fmt.Errorf("%s has more than %d million lines, which is the limit; use a part of it", path, maxLines/1_000_000)
+		}
+		return nil
 	})
+	return lines, err
 }
 
 const maxLines = 10_000_000

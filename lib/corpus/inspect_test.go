@@ -60,11 +60,11 @@ func TestShiftsInRealText(t *testing.T) {
 	}
 	for stem, language := range map[string]string{"newsdev2018.en-et.": "et", "newsdev2020.en-iu.": "iu", "newstest2018.en-cs.": "cs"} {
 		stem = filepath.Join(shared, "corpora", "wmt", stem)
-		c, err := ReadParallel(stem+language, stem+"en")
-		if err != nil || Unspaced(c.Sources()) {
+		sides, err := ReadAligned(stem+language, stem+"en")
+		if err != nil || Unspaced(sides[0]) {
 			t.Fatalf("%s is taken to have no spaces, or: %v", language, err)
 		}
-		checkShifts(t, c.Sources(), c.Targets())
+		checkShifts(t, sides[0], sides[1])
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -98,15 +97,6 @@ func ReadLines(path string) ([]string, error) {
 	return lines, nil
 }
 
-func withFile(path string, read func(io.Reader) ([]string, error)) ([]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return read(file)
-}
-
 // ReadAligned returns the lines of files that must match line by line. Blank
 // lines at the end of one, beyond the length of the shortest, are dropped.
 func ReadAligned(paths ...string) ([][]string, error) {
@@ -138,13 +128,4 @@ func align(paths []string, files [][]string) error {
 		files[i] = lines[:n]
 	}
 	return nil
-}
-
-// ReadParallel pairs each line of one file with the same line of the other.
-func ReadParallel(sourcePath, targetPath string) (Corpus, error) {
-	sides, err := ReadAligned(sourcePath, targetPath)
-	if err != nil {
-		return nil, err
-	}
-	return Zip(sides[0], sides[1]), nil
 }

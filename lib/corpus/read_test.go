@@ -57,7 +57,7 @@ func TestLinesErrors(t *testing.T) {
 	}
 }
 
-func TestReadParallel(t *testing.T) {
+func TestReadAligned(t *testing.T) {
 	dir := t.TempDir()
 	write := func(name, text string) string {
 		path := filepath.Join(dir, name)
@@ -68,15 +68,15 @@ func TestReadParallel(t *testing.T) {
 	}
 	long := strings.Repeat("maja ", 100_000)
 	et := write("et", "kala\r\n"+long)
-	got, err := ReadParallel(et, write("en", "fish\nhouse\n"))
-	if err != nil || !slices.Equal(got, Corpus{{"kala", "fish"}, {long, "house"}}) {
-		t.Errorf("got %d pairs, %v", len(got), err)
+	got, err := ReadAligned(et, write("en", "fish\nhouse\n"))
+	if err != nil || !slices.Equal(Zip(got[0], got[1]), Corpus{{"kala", "fish"}, {long, "house"}}) {
+		t.Errorf("got %d files, %v", len(got), err)
 	}
 	extra := write("extra", "a\nb\nc\n")
-	if _, err := ReadParallel(et, extra); err == nil || !strings.Contains(err.Error(), et+" has 2 lines but "+extra+" has 3") {
+	if _, err := ReadAligned(et, extra); err == nil || !strings.Contains(err.Error(), et+" has 2 lines but "+extra+" has 3") {
 		t.Errorf("unequal files: %v", err)
 	}
-	if _, err := ReadParallel(et, filepath.Join(dir, "absent")); !errors.Is(err, os.ErrNotExist) {
+	if _, err := ReadAligned(et, filepath.Join(dir, "absent")); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("missing file: %v", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A HeatMap shades a grid of shares, from white for 0 to dark blue for 1.
+// A HeatMap shades a grid of shares, from white for 0 to dark blue for 1. One with no shade between has no key.
 type HeatMap struct {
 	XLabel, YLabel string
 	Columns, Rows  []string
@@ -36,8 +36,10 @@ func (h HeatMap) draw(canvas draw.Canvas) {
 	p.X.Tick.Marker, p.Y.Tick.Marker = nameTicks(h.Columns, false), nameTicks(h.Rows, true)
 	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
 	var keys []key
-	for i, label := range []string{"10%", "25%", "50%", "100%"} {
-		keys = append(keys, key{label, []plot.Thumbnailer{cell(0, 0, []float64{0.1, 0.25, 0.5, 1}[i])}})
+	if slices.ContainsFunc(slices.Concat(h.Values...), func(share float64) bool { return share > 0 && share < 1 }) {
+		for i, label := range []string{"10%", "25%", "50%", "100%"} {
+			keys = append(keys, key{label, []plot.Thumbnailer{cell(0, 0, []float64{0.1, 0.25, 0.5, 1}[i])}})
+		}
 	}
 	drawWithKeys(canvas, p, keys)
 }

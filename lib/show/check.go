@@ -1,6 +1,7 @@
 package show
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -13,9 +14,10 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
-// Findings is a table of the faults in a user's text, and of what it shares with held-out sets.
-// The error tells of a misalignment that makes the text unfit for use.
-func Findings(title string, in corpus.Input, heldOut ...corpus.Input) (report.Table, error) {
+// Findings is a table of the faults in a user's training text, and of what it shares with any dev and test sets.
+// The error tells of a misalignment that makes one of them unfit for use.
+func Findings(title string, inputs map[experiment.Part]corpus.Input) (report.Table, error) {
+	in := inputs[experiment.Train]
 	f, usable := corpus.Inspect(in), in.Usable()
 	table := report.Table{Title: title, Header: []string{"Check", "Found", "Where"}}
 	add := func(check, found, where string) { table.Rows = append(table.Rows, []string{check, found, where}) }
@@ -39,7 +41,12 @@ func Findings(title string, in corpus.Input, heldOut ...corpus.Input) (report.Ta
 	default:
 		add("Alignment", fmt.Sprintf("the lengths match (r = %.2f)", f.Correlation), "")
 	}
-	for _, held := range heldOut {
+	unfit := misalignment(in.Name, f)
+	for _, part := range []experiment.Part{experiment.Dev, experiment.Test} {
+		held, given := inputs[part]
+		if !given {
+			continue
+		}
 		var at []int
 		set := corpus.SetOf(held.Usable())
 		for i, p := range in.Pairs {
@@ -47,12 +54,17 @@ func Findings(title string, in corpus.Input, heldOut ...corpus.Input) (report.Ta
 				at = append(at, in.Lines[i])
 			}
 		}
-		lines("Share a sentence with "+held.Name, at)
+		lines("Share a sentence with the "+string(part)+" set", at)
+		unfit = errors.Join(unfit, misalignment(held.Name, corpus.Inspect(held)))
 	}
-	if f.Misaligned() {
-		return table, fmt.Errorf("%s is misaligned: %s; look for a line that is missing or split on one side near there", in.Name, shift(f.Shifts[0]))
+	return table, unfit
+}
+
+func misalignment(name string, f corpus.Findings) error {
+	if !f.Misaligned() {
+		return nil
 	}
-	return table, nil
+	return fmt.Errorf("%s is misaligned: %s; look for a line that is missing or split on one side near there", name, shift(f.Shifts[0]))
 }
 
 func firstLines(at []int) string {
@@ -100,26 +112,16 @@ func Check(c experiment.Corpus) experiment.View {
 		if err != nil {
 			return nil, err
 		}
-		in := inputs[experiment.Train]
 		if c.Files == nil {
-			in.Name = c.String()
+			in := corpus.Input{Name: c.String()}
 			if in.Pairs, err = sampleOf(lab.Stream(c, experiment.Train)); err != nil {
 				return nil, err
 			}
 			for i := range in.Pairs {
 				in.Lines = append(in.Lines, i+1)
 			}
+			inputs = map[experiment.Part]corpus.Input{experiment.Train: in}
 		}
-		var heldOut []corpus.Input
-		for _, part := range []experiment.Part{experiment.Dev, experiment.Test} {
-			if held, given := inputs[part]; given {
-				if _, err := Findings("", held); err != nil {
-					return nil, err
-				}
-				held.Name = "the " + string(part) + " set"
-				heldOut = append(heldOut, held)
-			}
-		}
-		return Findings("The "+c.Direction()+" training text", in, heldOut...)
+		return Findings("The "+c.Direction()+" training text", inputs)
 	}}
 }

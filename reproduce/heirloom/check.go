@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/show"
 	"github.com/spf13/cobra"
@@ -19,23 +20,19 @@ func checkCommand() *cobra.Command {
 	test := cmd.Flags().String("test", "", "a test set, likewise")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var inputs []corpus.Input
-		for i, name := range []string{args[0], *dev, *test} {
-			if i == 0 || name != "" {
-				in, err := corpus.ReadPairs(name)
+		inputs := map[experiment.Part]corpus.Input{}
+		names := []string{args[0], *dev, *test}
+		for i, part := range []experiment.Part{experiment.Train, experiment.Dev, experiment.Test} {
+			if part == experiment.Train || names[i] != "" {
+				in, err := corpus.ReadPairs(names[i])
 				if err != nil {
 					return err
 				}
 				noteHeader(report.Display{Log: cmd.ErrOrStderr()}, in)
-				in.Name = []string{name, "the dev set", "the test set"}[i]
-				inputs = append(inputs, in)
+				inputs[part] = in
 			}
 		}
-		table, unfit := show.Findings("", inputs[0], inputs[1:]...)
-		for _, held := range inputs[1:] {
-			_, err := show.Findings("", held)
-			unfit = errors.Join(unfit, err)
-		}
+		table, unfit := show.Findings("", inputs)
 		return errors.Join(report.Display{Out: cmd.OutOrStdout()}.Show(table), unfit)
 	}
 	return cmd

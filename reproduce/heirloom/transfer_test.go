@@ -99,7 +99,7 @@ func TestTheREADMEsExample(t *testing.T) {
 	if !regexp.MustCompile(`monolingual +│ +760 │.*│ +40 │`).MatchString(printed[1]) {
 		t.Errorf("the 40 held-out sentences were not reported as removed:\n%s", printed[1])
 	}
-	test := corpus.SetOf(must(corpus.ReadParallel("mine/translations/source.txt", "mine/translations/reference.txt")))
+	test := corpus.SetOf(must(corpus.ReadPairs("mine/translations/source.txt,mine/translations/reference.txt")).Pairs)
 	texts := slices.Concat(must(filepath.Glob(experiment.Home()+"/stages/*/train.*")), must(filepath.Glob(experiment.Home()+"/stages/*/mono.txt")))
 	for _, path := range texts {
 		if slices.ContainsFunc(must(corpus.ReadLines(path)), test.Has) {
