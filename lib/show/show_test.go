@@ -69,6 +69,12 @@ func TestTablesAgreeWithTheScorer(t *testing.T) {
 	for seed := range uint64(2) {
 		gains = append(gains, must(systems[1].reseeded(seed).measure(lab)).Value-must(systems[0].reseeded(seed).measure(lab)).Value)
 	}
+	for seeds, want := range map[int]float64{1: gains[0], 2: (gains[0] + gains[1]) / 2} {
+		table := must(Variants("", whole.Over(seeds)).Render(lab)).(report.Table)
+		if got := table.Rows[1][slices.Index(table.Header, "Gain")]; got != twoPlaces(want) || len(table.Rows[1]) != len(table.Header) {
+			t.Errorf("over %d seeds: %q under %q, want a gain of %.2f", seeds, table.Rows[1], table.Header, want)
+		}
+	}
 	line := must(Seeds("", 2, whole).Render(lab)).(report.Table).Rows[2]
 	if gains[0] == gains[1] || line[2] != fmt.Sprintf("%.2f", (gains[0]+gains[1])/2) || line[3] != span(slices.Min(gains), slices.Max(gains)) {
 		t.Errorf("got %q for gains of %v", line, gains)

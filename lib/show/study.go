@@ -3,6 +3,7 @@ package show
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -41,6 +42,10 @@ func (s Study) measure(lab *experiment.Lab, system System) (scores, gains []scor
 }
 
 func seedsCaption(lab *experiment.Lab, seeds int) string {
+	if seeds == 1 {
+		return fmt.Sprintf("Scale %s, seed %d. A gain holds if it is above 0 in over 95%% of %d paired resamples, "+
+			"which allow for the choice of sentences but not of the seed.", lab.Scale.Name, lab.Seed, score.Resamples)
+	}
 	return fmt.Sprintf("Scale %s, seeds %d to %d, which set the first weights, the batches and the dropout of every model. "+
 		"A gain holds if it is above 0 for every seed, and its mean is in over 95%% of %d paired resamples.",
 		lab.Scale.Name, lab.Seed, lab.Seed+uint64(seeds)-1, score.Resamples)
@@ -88,6 +93,12 @@ func Variants(name string, s Study) experiment.View {
 			}
 			table.Rows = append(table.Rows, row)
 		}
+		if s.Seeds == 1 { // which has no mean and no range
+			table.Header = slices.Replace(table.Header, 1, 3, "BLEU")
+			for i, row := range table.Rows {
+				table.Rows[i] = slices.Delete(row, 2, 3)
+			}
+		}
 		return table, nil
 	}}
 }
@@ -95,7 +106,7 @@ func Variants(name string, s Study) experiment.View {
 // VariantEffects plots the mean gain of each study's systems over its first.
 func VariantEffects(name, title string, studies ...Study) experiment.View {
 	return view{needs(studies), func(lab *experiment.Lab) (report.Item, error) {
-		plot := report.Intervals{Label: "BLEU gain", Series: []report.Effects{{Label: "mean of the seeds, with 95% interval"}}}
+		plot := report.Intervals{Label: "BLEU gain", Series: []report.Effects{{Label: "mean gain, with 95% interval"}}}
 		for _, s := range studies {
 			for _, system := range s.Systems[1:] {
 				_, gains, err := s.measure(lab, system)

@@ -8,6 +8,8 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
 
+const seeds = 1
+
 var (
 	fien     = experiment.Pairs("fi", "en")
 	eten     = experiment.Pairs("et", "en").Sample(0.25)
@@ -23,7 +25,7 @@ var resets = show.Side("What is reset", dev("nothing is reset", child),
 	dev("the schedule is reset", child.Inheriting(experiment.AllButSchedule, parent)),
 	dev("schedule and moments are reset", child.Inheriting(experiment.OnlyWeights, parent)),
 	dev("dropout 0.3", child.WithDropout(0.3)),
-	dev("no parent", baseline)).Over(3)
+	dev("no parent", baseline)).Over(seeds)
 
 func cell6(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-resets", resets))
@@ -35,7 +37,7 @@ var (
 
 	vocabularies = show.Side("The vocabulary", dev("balanced", child),
 		dev("proportional vocabulary", proportional.Transfer(eten)),
-		dev("parent-only vocabulary", unaware.Transfer(eten))).Over(3)
+		dev("parent-only vocabulary", unaware.Transfer(eten))).Over(seeds)
 )
 
 func cell8(lab *experiment.Lab) {
@@ -49,7 +51,7 @@ var (
 		dev("Czech parent", experiment.Parent(csen, experiment.BalancedVocab(csen, eten)).Transfer(eten)),
 		dev("a quarter of the parent's text", experiment.Parent(fien.Sample(0.25), vocab).Transfer(eten)),
 		dev("a quarter of the parent's steps", parent.WithShareOfSteps(0.25).Transfer(eten)),
-		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten))).Over(3)
+		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten))).Over(seeds)
 )
 
 func cell10(lab *experiment.Lab) {
@@ -60,7 +62,7 @@ var parts = show.Side("What is inherited", dev("nothing", baseline),
 	dev("only the embeddings", baseline.Inheriting(experiment.OnlyEmbedding, parent)),
 	dev("only the encoder", baseline.Inheriting(experiment.OnlyEncoder, parent)),
 	dev("only the decoder", baseline.Inheriting(experiment.OnlyDecoder, parent)),
-	dev("everything", child)).Over(3)
+	dev("everything", child)).Over(seeds)
 
 func cell12(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-parts", parts))
@@ -68,7 +70,7 @@ func cell12(lab *experiment.Lab) {
 
 var adoption = show.Side("A parent that never saw the child", dev("balanced", child),
 	dev("parent-only vocabulary", unaware.Transfer(eten)),
-	dev("transformed vocabulary", unaware.Adopt(eten))).Over(3)
+	dev("transformed vocabulary", unaware.Adopt(eten))).Over(seeds)
 
 func cell14(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-adoption", adoption))
@@ -80,7 +82,7 @@ var (
 	mixes = show.Side("Backtranslation", dev("plain", child.Transfer(eten.Plus(synthetic, experiment.All))),
 		dev("tagged", child.Transfer(eten.PlusTagged(synthetic, experiment.All))),
 		dev("sampled", child.Transfer(eten.Plus(synthetic.Sampled(), experiment.All))),
-		dev("no synthetic pairs", child)).Over(3)
+		dev("no synthetic pairs", child)).Over(seeds)
 )
 
 func cell16(lab *experiment.Lab) {
@@ -93,7 +95,7 @@ func cell18(lab *experiment.Lab) {
 
 func cell19(lab *experiment.Lab) {
 	above := func(text string, higher, lower show.System) show.Claim {
-		return show.Above(text, higher, lower).Over(3)
+		return show.Above(text, higher, lower).Over(seeds)
 	}
 	lab.Show(show.Verdicts("why-verdicts",
 		above("Resetting the schedule does harm", resets.Systems[0], resets.Systems[1]),
