@@ -133,14 +133,24 @@ func rateOf(work func() (pieces float64)) float64 {
 	return pieces / time.Since(start).Seconds()
 }
 
+// chimeraMegabytes is over twice what chimera's BenchmarkCapacity takes, since real text and MERT's lists need more.
+const chimeraMegabytes = 16000
+
 // Resources returns the cores and the host's memory that a step should be given on a cluster.
 func (lab *Lab) Resources(step Step) (cores, megabytes int) {
 	weights := lab.Scale.Model.Size()
 	if weights < 10_000_000 {
 		return 1, 2000
 	}
-	if _, trains := step.Stage.(Model); trains {
+	switch stage := step.Stage.(type) {
+	case Model:
 		return 4, 4000 + 100*weights/1e6 // some ten copies of the weights, and as much again for the garbage collector
+	case Chimera:
+		return 4, chimeraMegabytes
+	case Translation:
+		if stage.Chimera != nil {
+			return 4, chimeraMegabytes
+		}
 	}
 	return 4, 8000
 }
