@@ -43,8 +43,7 @@ func (s Study) measure(lab *experiment.Lab, system System) (scores, gains []scor
 
 func seedsCaption(lab *experiment.Lab, seeds int) string {
 	if seeds == 1 {
-		return fmt.Sprintf("Scale %s, seed %d. A gain holds if it is above 0 in over 95%% of %d paired resamples, "+
-			"which allow for the choice of sentences but not of the seed.", lab.Scale.Name, lab.Seed, score.Resamples)
+		return fmt.Sprintf("Scale %s, seed %d. A gain holds if it is %s", lab.Scale.Name, lab.Seed, oneSeedRule)
 	}
 	return fmt.Sprintf("Scale %s, seeds %d to %d, which set the first weights, the batches and the dropout of every model. "+
 		"A gain holds if it is above 0 for every seed, and its mean is in over 95%% of %d paired resamples.",

@@ -75,8 +75,8 @@ func (c Claim) effects(lab *experiment.Lab) (effects []score.Sampled, err error)
 func Verdicts(name string, claims ...Claim) experiment.View {
 	return view{needs(claims), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Name: name, Title: "The claims", Header: []string{"Claim", "Effect", "95% interval", "Verdict"},
-			Caption: fmt.Sprintf("Scale %s, seed %d. An effect is in BLEU unless its claim says otherwise. A claim holds if its effect is above 0 "+
-				"in over 95%% of %d paired resamples, which allow for the choice of sentences but not of the seed.", lab.Scale.Name, lab.Seed, score.Resamples)}
+			Caption: fmt.Sprintf("Scale %s, seed %d. An effect is in BLEU unless its claim says otherwise. A claim holds if its effect is %s",
+				lab.Scale.Name, lab.Seed, oneSeedRule)}
 		for _, c := range claims {
 			effects, err := c.effects(lab)
 			if err != nil {
@@ -92,6 +92,9 @@ func Verdicts(name string, claims ...Claim) experiment.View {
 }
 
 const holds, fails, unclear = "holds", "does not hold", "not significant"
+
+// oneSeedRule ends a caption with what verdict asks of a single seed.
+var oneSeedRule = fmt.Sprintf("above 0 in over 95%% of %d paired resamples, which allow for the choice of sentences but not of the seed.", score.Resamples)
 
 // verdict judges the claim that an effect is above zero, from one seed or several. These must agree in direction.
 func verdict(seeds ...score.Sampled) string {
