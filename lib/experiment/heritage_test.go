@@ -42,6 +42,17 @@ func TestEachHeritageTakesItsPartAndNoOther(t *testing.T) {
 	}
 }
 
+func TestABaselineThatInheritsKeepsItsRecipe(t *testing.T) {
+	lab, _ := newLab(t.Context(), t, t.TempDir())
+	lab.Scale = must(LoadScale("laptop")) // which tunes a baseline's schedule by its size
+	for _, c := range []Corpus{eten, Pairs("et", "en")} {
+		alone := Baseline(c, vocab)
+		if got, want := lab.Recipe(alone.Inheriting(OnlyEncoder, parent)), lab.Recipe(alone); got != want {
+			t.Errorf("%s: got %+v, want %+v", c, got, want)
+		}
+	}
+}
+
 func TestTheControlsOfAParent(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
 	whole := Pairs("et", "en")

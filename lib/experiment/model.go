@@ -144,7 +144,7 @@ func (m Model) Needs() []Stage {
 func (lab *Lab) Recipe(m Model) train.Recipe {
 	r := lab.Scale.RecipeFor(m, m.Corpus.size(lab))
 	r.Seed = lab.Seed + m.Rerun
-	if m.Parent != nil {
+	if m.Parent != nil && m.Role != BaselineRole { // a baseline that inherits a part keeps its own
 		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
 	}
 	if m.File != "" {

@@ -9,7 +9,8 @@ import (
 
 // Ways to hand down less than Transfer does, which show what it is that helps.
 
-// ResetSchedule starts the learning rate again, with its warm-up.
+// ResetSchedule starts the learning rate again, with its warm-up. One counter drives both that and the moments' decay,
+// so Adam's first steps are a little smaller than the schedule says, and Adafactor forgets its moments too.
 func (s *State) ResetSchedule() *State {
 	reset := *s
 	reset.Step = 0
