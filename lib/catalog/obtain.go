@@ -3,11 +3,8 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -91,26 +88,10 @@ func packageFile(spec data.DebianCorpus, p data.DebianPackage) File {
 		[]string{aptFileName(p, spec.Version)}}
 }
 
+// readChecked returns a file's contents only if they are exactly the package, which is too small to need cancelling.
 func readChecked(path string, p data.DebianPackage) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
+	if err := (File{File: data.File{Size: p.Size, SHA256: p.SHA256}}).check(context.Background(), path); err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	return checked(file, p)
-}
-
-// checked returns the contents of r only if they are exactly the package.
-func checked(r io.Reader, p data.DebianPackage) ([]byte, error) {
-	deb, err := io.ReadAll(io.LimitReader(r, p.Size+1))
-	if err != nil {
-		return nil, err
-	}
-	if int64(len(deb)) != p.Size {
-		return nil, fmt.Errorf("its size is not the expected %d bytes", p.Size)
-	}
-	if sum := sha256.Sum256(deb); hex.EncodeToString(sum[:]) != p.SHA256 {
-		return nil, fmt.Errorf("its SHA-256 is %x, not %s", sum, p.SHA256)
-	}
-	return deb, nil
+	return os.ReadFile(path)
 }
