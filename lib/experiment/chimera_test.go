@@ -64,6 +64,18 @@ func TestAMembersFilesAreChecked(t *testing.T) {
 	}
 }
 
+func TestAJobHasTheMemoryThatChimeraTakes(t *testing.T) {
+	lab, _ := newLab(t.Context(), t, t.TempDir())
+	lab.Scale = must(LoadScale("paper"))
+	encs := Pairs("en", "cs")
+	system := PhraseBased(encs, encs.Mono())
+	for _, stage := range []Stage{system, system.On(Test)} {
+		if _, megabytes := lab.Resources(Step{Stage: stage}); megabytes != 16_000 {
+			t.Errorf("%s asks for %d MB", stage, megabytes)
+		}
+	}
+}
+
 func TestSelectionKeepsTheBestInEitherDirection(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
 	lab.Scale.Chimera.Pairs = 100

@@ -16,6 +16,7 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 func must[T any](value T, err error) T {
@@ -214,5 +215,13 @@ func TestNoHeldOutSentenceIsTrainedOn(t *testing.T) {
 		if len(held) < 100 {
 			t.Errorf("%s: only %d pairs are held out", scale, len(held))
 		}
+	}
+}
+
+func TestTheStreamedVocabularyIsTheOneMadeInMemory(t *testing.T) {
+	lab, _ := newLab(t.Context(), t, t.TempDir())
+	want := wordpiece.Balanced(lab.Scale.Model.Vocab, lab.Seed, must(lab.Text(fien, Train)), must(lab.Text(eten, Train)))
+	if got := must(lab.Wordpieces(vocab)); got.Hash() != want.Hash() {
+		t.Errorf("got %d pieces and want %d, or other ones", got.Size(), want.Size())
 	}
 }

@@ -86,6 +86,16 @@ func TestTheREADMEsExample(t *testing.T) {
 		t.Fatalf("it printed %q", printed)
 	}
 
+	// The files that are checked before training must be all that are written after it.
+	var written []string
+	for line := range strings.Lines(read("mine", ".heirloom-files")) {
+		written = append(written, strings.Fields(line)[1])
+	}
+	checked := transferFiles(experiment.NewMethod(experiment.Corpus{}, experiment.Corpus{}, 0).WithMono("news.en"))
+	if slices.Sort(checked); !slices.Equal(checked, written) {
+		t.Errorf("it checks %q, and writes %q", checked, written)
+	}
+
 	bleu, dev := scores("mine", "transfer", 3), scores("mine", "transfer-dev", 3)
 	if len(bleu) != 5 || bleu["Transfer"] < max(90, bleu["Baseline"]) {
 		t.Errorf("got %v", bleu)
