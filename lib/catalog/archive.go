@@ -85,13 +85,6 @@ func linesOf(r io.Reader, name string) corpus.Stream[string] {
 			}
 			return corpus.StreamOf(lines)(visit)
 		}
-		lines := bufio.NewScanner(r)
-		lines.Buffer(make([]byte, 1<<16), corpus.MaxLineBytes)
-		for lines.Scan() {
-			if err := visit(lines.Text()); err != nil {
-				return err
-			}
-		}
-		return lines.Err()
+		return corpus.Verbatim(r, visit)
 	}
 }

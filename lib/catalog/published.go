@@ -132,7 +132,7 @@ func lastColumns(lines corpus.Stream[string], columns int, file string) corpus.S
 	}
 }
 
-// tidy leaves single spaces, and none of the characters that would change how a stored file is read.
+// tidy leaves single spaces, and no zero bytes or byte order marks.
 func tidy(line string) string {
 	return oneLine(strings.ReplaceAll(strings.ReplaceAll(line, "\x00", ""), "\ufeff", ""))
 }

@@ -68,13 +68,11 @@ func ReadAligned(r io.Reader, name string) (pairs []Aligned, err error) {
 
 func readColumns(r io.Reader, name string, read func(first, second, third string) error) error {
 	number := 0
-	for line, err := range corpus.Lines(r, name) {
-		if number++; err != nil {
-			return err
-		}
+	return corpus.Verbatim(r, func(line string) error {
+		number++
 		if columns := strings.Split(line, separator); len(columns) < 3 || read(columns[0], columns[1], columns[2]) != nil {
 			return fmt.Errorf("%s, line %d: not a source, a target and their numbers, with ||| between them", name, number)
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -56,6 +56,7 @@ func resave(r *rand.Rand, lines []string) string {
 		func(s string) string {
 			return strings.Replace(s, "Yes, ", "Yes,"+[]string{"\r", "\u2028", "\u0085", "\f", "\u00a0"}[r.IntN(5)], 3)
 		},
+		func(s string) string { return strings.Replace(s, "\n", "\n\ufeff", 1) }, // two files, joined
 		func(s string) string { return s + "\n \n" },
 		func(s string) string { return strings.TrimSuffix(s, "\n") },
 		func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,8 +25,8 @@ const MaxLineBytes = 16 << 20
 //
 // Only LF ends a line, and a CR just before it is dropped: a stray CR, U+0085
 // or U+2028 must not shift one side of a corpus against the other. The last
-// line needs no LF. A byte order mark is removed, and selects UTF-16 if it says
-// so; all other text must be UTF-8. Gzipped text is unzipped. Nothing is trimmed or normalised.
+// line needs no LF. A byte order mark selects UTF-16 if it says so; all other text must be UTF-8. It is removed
+// from the start of any line, since joined files have several. Gzipped text is unzipped. Nothing is trimmed or normalised.
 func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		plain, err := unpack(r)
@@ -47,7 +48,7 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 				yield("", fmt.Errorf("%s, line %d: %w", name, number, err))
 				return
 			}
-			if line != "" && !yield(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil) || last {
+			if line = strings.TrimPrefix(line, "\ufeff"); line != "" && !yield(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil) || last {
 				return
 			}
 		}
@@ -85,6 +86,48 @@ func readLine(text *bufio.Reader) (string, error) {
 			return "", errors.New("not valid UTF-8; save the file as UTF-8 text, or convert it with iconv")
 		}
 		return line.String(), err
+	}
+}
+
+// StreamFile streams the lines of a file, by the rules of [Lines].
+func StreamFile(path string) Stream[string] {
+	return inFile(path, func(r io.Reader, visit func(string) error) error {
+		for line, err := range Lines(r, path) {
+			if err == nil {
+				err = visit(line)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// StreamStored streams the lines of a file that Heirloom wrote, by the rules of [Verbatim].
+func StreamStored(path string) Stream[string] { return inFile(path, Verbatim) }
+
+// Verbatim visits lines whatever they hold. [Lines] would take what starts the first sentences for a sign of
+// the encoding, and any sentence can come first in a sample or a table.
+func Verbatim(r io.Reader, visit func(string) error) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 1<<16), MaxLineBytes)
+	for lines.Scan() {
+		if err := visit(lines.Text()); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func inFile(path string, read func(r io.Reader, visit func(string) error) error) Stream[string] {
+	return func(visit func(string) error) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		return read(file, visit)
 	}
 }
 

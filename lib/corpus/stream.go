@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"iter"
-	"os"
 	"slices"
 )
 
@@ -20,26 +19,6 @@ func StreamOf[T any](items []T) Stream[T] {
 	return func(visit func(T) error) error {
 		for _, item := range items {
 			if err := visit(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// StreamFile streams the lines of a file, by the rules of [Lines].
-func StreamFile(path string) Stream[string] {
-	return func(visit func(string) error) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }()
-		for line, err := range Lines(file, path) {
-			if err == nil {
-				err = visit(line)
-			}
-			if err != nil {
 				return err
 			}
 		}

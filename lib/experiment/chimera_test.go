@@ -96,3 +96,25 @@ func TestSelectionKeepsTheBestInEitherDirection(t *testing.T) {
 		t.Errorf("too large a corpus: %v", err)
 	}
 }
+
+func TestStoredTextIsReadAsItWasWritten(t *testing.T) {
+	lab, _ := newLab(t.Context(), t, t.TempDir())
+	encs := Pairs("en", "cs").Sample(0.02)
+	for _, start := range []string{"\x00", " \ufeff", "PK\x03\x04"} { // harmless in a file's middle, but the store reorders lines
+		marked := func(lines []string, clean int) string {
+			for i := clean; i < len(lines); i++ {
+				lines[i] = start + strings.ReplaceAll(lines[i], " ", " "+start)
+			}
+			return save(t, lines)
+		}
+		text := must(lab.Text(Pairs("en", "cs"), Train))
+		own := Own(Files{Name: "mine", Train: marked(text.Sources(), 2) + "," + save(t, text.Targets())})
+		if test, err := lab.Text(own, Test); err != nil || !strings.HasPrefix(test[0].Source, strings.TrimSpace(start)) {
+			t.Errorf("a corpus with %q: %v", start, err)
+		}
+		member := Outputs("other", marked(must(lab.Text(encs, Dev)).Sources(), 2), marked(must(lab.Text(encs, Test)).Sources(), 2))
+		if _, err := lab.Lines(PhraseBased(encs, encs.Mono()).With(member).On(Test)); err != nil {
+			t.Errorf("a member with %q: %v", start, err)
+		}
+	}
+}

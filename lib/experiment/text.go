@@ -23,7 +23,7 @@ func (lab *Lab) Stream(c Corpus, part Part) corpus.Stream[corpus.Pair] {
 		}
 		damaged := fmt.Errorf("%s%s or its other side is damaged; delete its folder to compute it again", stem, c.Source)
 		hash := corpus.NewHasher()
-		err = corpus.Beside(corpus.StreamFile(stem+c.Source), corpus.StreamFile(stem+c.Target), damaged)(func(p corpus.Pair) error {
+		err = corpus.Beside(corpus.StreamStored(stem+c.Source), corpus.StreamStored(stem+c.Target), damaged)(func(p corpus.Pair) error {
 			hash.Add(p)
 			return cmp.Or(lab.ctx.Err(), visit(p))
 		})
@@ -46,7 +46,7 @@ func (lab *Lab) streamLines(s Stage, file string) corpus.Stream[string] {
 		if err != nil {
 			return err
 		}
-		return corpus.StreamFile(path)(func(line string) error { return cmp.Or(lab.ctx.Err(), visit(line)) })
+		return corpus.StreamStored(path)(func(line string) error { return cmp.Or(lab.ctx.Err(), visit(line)) })
 	}
 }
 

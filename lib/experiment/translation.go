@@ -165,7 +165,7 @@ func (lab *Lab) translate(label string, model transformer.Trained, o search.Opti
 	err = corpus.Chunks(lines, shardLines)(func(shard []string) error {
 		path, linesBefore, piecesBefore := filepath.Join(dir, fmt.Sprintf("shard-%d.txt", len(shards))), len(shards)*shardLines, pieces
 		shards = append(shards, path)
-		done, err := corpus.ReadLines(path)
+		done, err := corpus.StreamStored(path).Collect()
 		if errors.Is(err, fs.ErrNotExist) || err == nil && len(done) != len(shard) {
 			searcher.Progress = func(sentences, found int) {
 				pieces = piecesBefore + found
@@ -182,7 +182,7 @@ func (lab *Lab) translate(label string, model transformer.Trained, o search.Opti
 	}
 	r.Backend = b.String()
 	err = streamTo(filepath.Join(dir, translationFile), func(visit func(string) error) error {
-		return corpus.StreamOf(shards)(func(path string) error { return corpus.StreamFile(path)(visit) })
+		return corpus.StreamOf(shards)(func(path string) error { return corpus.StreamStored(path)(visit) })
 	})
 	r.scraps = shards
 	return err
