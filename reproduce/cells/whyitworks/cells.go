@@ -8,7 +8,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
 
-const seeds = 1
+const seeds = 3
 
 var (
 	fien     = experiment.Pairs("fi", "en")
@@ -51,7 +51,8 @@ var (
 		dev("Czech parent", experiment.Parent(csen, experiment.BalancedVocab(csen, eten)).Transfer(eten)),
 		dev("a quarter of the parent's text", experiment.Parent(fien.Sample(0.25), vocab).Transfer(eten)),
 		dev("a quarter of the parent's steps", parent.WithShareOfSteps(0.25).Transfer(eten)),
-		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten))).Over(seeds)
+		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten)),
+	).Over(seeds)
 )
 
 func cell10(lab *experiment.Lab) {
@@ -79,9 +80,10 @@ func cell14(lab *experiment.Lab) {
 var (
 	synthetic = experiment.Parent(fien.Reverse(), vocab).Transfer(eten.Reverse()).Backtranslate(eten.Mono())
 
-	mixes = show.Side("Backtranslation", dev("plain", child.Transfer(eten.Plus(synthetic, experiment.All))),
-		dev("tagged", child.Transfer(eten.PlusTagged(synthetic, experiment.All))),
-		dev("sampled", child.Transfer(eten.Plus(synthetic.Sampled(), experiment.All))),
+	mixes = show.Side("Backtranslation",
+		dev("plain synthetic pairs", child.Transfer(eten.Plus(synthetic, experiment.All))),
+		dev("tagged synthetic pairs", child.Transfer(eten.PlusTagged(synthetic, experiment.All))),
+		dev("sampled synthetic pairs", child.Transfer(eten.Plus(synthetic.Sampled(), experiment.All))),
 		dev("no synthetic pairs", child)).Over(seeds)
 )
 
@@ -90,7 +92,9 @@ func cell16(lab *experiment.Lab) {
 }
 
 func cell18(lab *experiment.Lab) {
-	lab.Show(show.VariantEffects("why-effects", "Each variant against the papers' method", resets, vocabularies, parents))
+	transformed := show.Side("", adoption.First(), adoption.Last()).Over(seeds)
+	lab.Show(show.VariantEffects("why-effects", "Each variant against the papers' method",
+		resets, vocabularies, parents, transformed, mixes))
 }
 
 func cell19(lab *experiment.Lab) {
