@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -209,6 +210,38 @@ func TestThreadsChangeNothing(t *testing.T) {
 				t.Errorf("%+v: training on %d threads differs", size, threads)
 			} else if !slices.EqualFunc(found, wantFound, func(a, b search.Hypothesis) bool { return slices.Equal(a.IDs, b.IDs) }) {
 				t.Errorf("%+v: search on %d threads differs", size, threads)
+			}
+		}
+	}
+}
+
+// With these lengths some thread's share of a product is a single row.
+func TestThreadsChangeNothingInRowsOfOddLength(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	r, recipe := rand.New(rand.NewPCG(1, 2)), newJob().Recipe
+	state := Untrained(transformer.Config{Vocab: 1000, Layers: 1, Width: 128, FeedForward: 512, Heads: 4}, recipe)
+	full := func(rows, length int) transformer.Rows {
+		side := transformer.Rows{Length: length}
+		for range rows {
+			ids := make(transformer.Sentence, length)
+			for i := range ids {
+				ids[i] = 2 + r.Int32N(998)
+			}
+			side.Sentences = append(side.Sentences, []transformer.Sentence{ids})
+		}
+		return side
+	}
+	for _, batch := range []Batch{{full(9, 89), full(9, 81)}, {full(1, 97), full(1, 65)}, {full(8, 97), full(8, 97)}} {
+		on := func(threads int) transformer.Weights {
+			s := NewStepper(must(backend.New(fmt.Sprintf("go:parallelism=%d", threads))), state, recipe)
+			defer s.Close()
+			s.Step(s.Upload(1, []Batch{batch}))
+			return s.Moments()
+		}
+		want := on(1)
+		for _, threads := range []int{2, 3, 8} {
+			if !slices.EqualFunc(on(threads), want, slices.Equal) {
+				t.Errorf("rows of %d and %d pieces: the gradients on %d threads differ", batch.Source.Length, batch.Target.Length, threads)
 			}
 		}
 	}

@@ -42,33 +42,13 @@ func affine(x, w, b *Node) *Node {
 			if isSmall(x, w) {
 				return Add(product(in[0], in[1], 0), InsertAxes(bias, 0))
 			}
-			return nn.Dense(in[0], in[1], bias, compute.DenseLayoutInputOutputs) // the same in one pass
+			return onEvenRows(in[0], func(x *Node) *Node {
+				return nn.Dense(x, in[1], bias, compute.DenseLayoutInputOutputs) // the same in one pass
+			})
 		},
 		func(_, dy *Node) []*Node {
 			return []*Node{product(dy, inputs[1], 1), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
 		})
-}
-
-// product multiplies the rows of a with b along b's given axis: a·b for 0, and a·bᵀ for 1.
-//
-// The Go backend's kernel for small products rounds a row by its place in a thread's share, so training would
-// depend on how many cores were free. It never splits a matrix of a batch, so a small product is made a batch of two.
-func product(a, b *Node, axis int) *Node {
-	if !isSmall(a, b) {
-		return DotGeneral(a, []int{1}, nil, b, []int{axis}, nil)
-	}
-	rows := a.Shape().Dim(0)
-	if rows%2 == 1 {
-		a = GrowRight(a, 0, 1, 0)
-	}
-	halves := DotGeneral(Reshape(a, 2, (rows+1)/2, -1), []int{2}, []int{0}, BroadcastPrefix(b, 2), []int{axis + 1}, []int{0})
-	return Slice(Reshape(halves, a.Shape().Dim(0), -1), AxisRange(0, rows))
-}
-
-// isSmall tells whether the Go backend would use that kernel. XLA gets the plain product: it has no such kernel,
-// and on a CPU it can miscompile the batched one.
-func isSmall(a, b *Node) bool {
-	return a.Graph().Backend().Name() == "Go Backend" && a.Shape().Dim(0)*b.Shape().Size() < 4<<20
 }
 
 // sumOfOuterProducts is aᵀ·b. Transposing is slow, so it transposes whichever of the two is narrower.

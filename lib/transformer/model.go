@@ -150,11 +150,11 @@ func (m *Model) attention(name string, x *Node, mem memory) *Node {
 	} else {
 		// Keys come before queries, as a softmax down columns suits vector instructions better than one along rows.
 		queries = MulScalar(queries, 1/math.Sqrt(float64(m.Width/m.Heads)))
-		scores := ConvertDType(Einsum("rhlk,rhtk->rhlt", mem.keys, queries), m.dtype)
+		scores := ConvertDType(einsum("rhlk,rhtk->rhlt", mem.keys, queries), m.dtype)
 		hide := Where(Transpose(mem.mask, 2, 3), ConstAs(scores, 0), ConstAs(scores, -1e9))
 		shares := ConvertDType(softmax(Add(scores, hide), 2), m.Precision)
 		m.lastShares = shares
-		mean = Einsum("rhlt,rhlk->rhtk", m.dropout(shares, m.rates.Attention), mem.values)
+		mean = einsum("rhlt,rhlk->rhtk", m.dropout(shares, m.rates.Attention), mem.values)
 	}
 	return m.dense(name+"/output", ReshapeLike(Transpose(mean, 1, 2), x))
 }
