@@ -41,6 +41,23 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// oneSeed spares the tests two thirds of notebook 08's models. Package show tests the views over several seeds.
+var oneSeed = strings.NewReplacer("const seeds = 3", "const seeds = 1")
+
+// buildWithOneSeed builds the command with that change in its copy of the cells.
+func buildWithOneSeed(t *testing.T) (heirloom string) {
+	t.Helper()
+	const cells = "cells/whyitworks/cells.go"
+	source, err := os.ReadFile(cells)
+	must(t, err)
+	dir := t.TempDir()
+	heirloom, changed, overlay := filepath.Join(dir, "heirloom"), filepath.Join(dir, "cells.go"), filepath.Join(dir, "overlay.json")
+	must(t, os.WriteFile(changed, []byte(oneSeed.Replace(string(source))), 0o600))
+	must(t, os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, cells, changed), 0o600))
+	must(t, command(t, ".", nil, "go", "build", "-overlay", overlay, "-o", heirloom, "./heirloom"))
+	return heirloom
+}
+
 // execute runs a notebook with its exercises under the kernel at smoke scale, on the store in home, and leaves its
 // results in out. The notebook's own file is not changed.
 func execute(t *testing.T, path, home, out string) error {
@@ -50,6 +67,9 @@ func execute(t *testing.T, path, home, out string) error {
 		return err
 	}
 	withExercises(n)
+	for i, c := range n.Cells {
+		n.Cells[i].Source = ipynb.Text(oneSeed.Replace(string(c.Source)))
+	}
 	executed := filepath.Join("..", ".tools", "test-"+filepath.Base(path)) // the set-up cell takes the folder above for the checkout
 	defer func() { _ = os.Remove(executed) }()
 	must(t, n.Write(executed))
@@ -86,8 +106,7 @@ func TestKernelAndCommandGiveTheSameTables(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no notebooks: %v", err)
 	}
-	heirloom := filepath.Join(t.TempDir(), "heirloom")
-	must(t, command(t, ".", nil, "go", "build", "-o", heirloom, "./heirloom"))
+	heirloom := buildWithOneSeed(t)
 
 	// The command trains the quick start again on a store of its own. For the others it loads what the kernel stored.
 	kernelHome := t.TempDir()

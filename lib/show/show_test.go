@@ -74,6 +74,9 @@ func TestTablesAgreeWithTheScorer(t *testing.T) {
 		if got := table.Rows[1][slices.Index(table.Header, "Gain")]; got != twoPlaces(want) || len(table.Rows[1]) != len(table.Header) {
 			t.Errorf("over %d seeds: %q under %q, want a gain of %.2f", seeds, table.Rows[1], table.Header, want)
 		}
+		if claim := must(Verdicts("", Gains("", whole).Over(seeds)).Render(lab)).(report.Table).Rows[0]; claim[1] != twoPlaces(want) {
+			t.Errorf("over %d seeds: %q, want an effect of %.2f", seeds, claim, want)
+		}
 	}
 	line := must(Seeds("", 2, whole).Render(lab)).(report.Table).Rows[2]
 	if gains[0] == gains[1] || line[2] != fmt.Sprintf("%.2f", (gains[0]+gains[1])/2) || line[3] != span(slices.Min(gains), slices.Max(gains)) {
