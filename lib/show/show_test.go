@@ -77,6 +77,10 @@ func TestTablesAgreeWithTheScorer(t *testing.T) {
 		if claim := must(Verdicts("", Gains("", whole).Over(seeds)).Render(lab)).(report.Table).Rows[0]; claim[1] != twoPlaces(want) {
 			t.Errorf("over %d seeds: %q, want an effect of %.2f", seeds, claim, want)
 		}
+		plot := must(VariantEffects("", "", whole.Over(seeds)).Render(lab)).(report.Figure).Plots[0].(report.Intervals)
+		if got := plot.Series[0].Value; len(got) != 1 || twoPlaces(got[0]) != twoPlaces(want) {
+			t.Errorf("over %d seeds: plotted %v, want a gain of %.2f", seeds, got, want)
+		}
 	}
 	line := must(Seeds("", 2, whole).Render(lab)).(report.Table).Rows[2]
 	if gains[0] == gains[1] || line[2] != fmt.Sprintf("%.2f", (gains[0]+gains[1])/2) || line[3] != span(slices.Min(gains), slices.Max(gains)) {
