@@ -8,7 +8,7 @@ import (
 
 // Balanced builds the vocabulary that a parent shares with its child, from both
 // sides of [BalancedSample]. Without the balance the parent's larger corpus would
-// take most pieces, and leave the child's words to be spelt letter by letter.
+// take most subwords, and leave the child's words to be spelt letter by letter.
 func Balanced(size int, seed uint64, corpora ...corpus.Corpus) *Vocab {
 	return FromCorpora(size, BalancedSample(seed, corpora...)...)
 }
@@ -24,7 +24,7 @@ func FromCorpora(size int, corpora ...corpus.Corpus) *Vocab {
 	return counts.Build(size)
 }
 
-// AddPair counts the tokens of both sides.
+// AddPair counts the pretokens of both sides.
 func (c Counts) AddPair(p corpus.Pair) {
 	c.Add(p.Source)
 	c.Add(p.Target)

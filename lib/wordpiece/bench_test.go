@@ -47,7 +47,7 @@ func BenchmarkBalanced32k(b *testing.B) {
 			c[i] = corpus.Pair{Source: sources[i], Target: targets[i]}
 		}
 		corpora = append(corpora, c)
-		distinct += len(countTokens(append(sources, targets...)))
+		distinct += len(countPretokens(append(sources, targets...)))
 	}
 	var v *Vocab
 	for b.Loop() {
@@ -57,5 +57,5 @@ func BenchmarkBalanced32k(b *testing.B) {
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 	b.ReportMetric(float64(distinct), "words") // distinct in each corpus, summed
-	b.ReportMetric(float64(v.Size()), "pieces")
+	b.ReportMetric(float64(v.Size()), "subwords")
 }

@@ -11,20 +11,20 @@ import (
 
 // Tensor2Tensor's settings.
 const (
-	rounds          = 4    // of segmenting and counting, for each minimum count
-	highestMinCount = 1000 // where the search for a minimum count ends
-	maxPieceLength  = 199  // in characters
+	iterations       = 4    // of segmenting and counting, for each minimum count
+	highestMinCount  = 1000 // where the search for a minimum count ends
+	maxSubwordLength = 199  // in characters
 )
 
-// Build learns a vocabulary of about size pieces from all of lines.
+// Build learns a vocabulary of about size subwords from all of lines.
 //
-// It bisects the number of times that a piece must occur, and stops within 1%
+// It bisects the number of times that a subword must occur, and stops within 1%
 // of size. If no count from 1 to 1000 gets that close, it returns the nearest
-// vocabulary seen: a small text has too few pieces to offer, and every character
-// is a piece however small size is. Compare Size with what was asked.
-func Build(lines []string, size int) *Vocab { return countTokens(lines).Build(size) }
+// vocabulary seen: a small text has too few subwords to offer, and every character
+// is a subword however small size is. Compare Size with what was asked.
+func Build(lines []string, size int) *Vocab { return countPretokens(lines).Build(size) }
 
-func countTokens(lines []string) Counts {
+func countPretokens(lines []string) Counts {
 	counts := Counts{}
 	for _, line := range lines {
 		counts.Add(line)
@@ -32,31 +32,31 @@ func countTokens(lines []string) Counts {
 	return counts
 }
 
-// Counts says how often each token occurs in a text, which is all that a vocabulary needs of it.
+// Counts says how often each pretoken occurs in a text, which is all that a vocabulary needs of it.
 type Counts map[string]int
 
-// Add counts the tokens of a line.
+// Add counts the pretokens of a line.
 func (c Counts) Add(line string) {
-	for token := range tokens(strings.TrimFunc(line, corpus.IsSpace)) {
-		c[strings.Clone(token)]++ // or the key would keep its whole line in memory
+	for pretoken := range pretokens(strings.TrimFunc(line, corpus.IsSpace)) {
+		c[strings.Clone(pretoken)]++ // or the key would keep its whole line in memory
 	}
 }
 
 // Build is the function [Build], for the lines that were added.
 func (c Counts) Build(size int) *Vocab {
 	b := newBuilder(c)
-	miss := func(pieces []string) int { return max(len(pieces)-size, size-len(pieces)) }
+	miss := func(subwords []string) int { return max(len(subwords)-size, size-len(subwords)) }
 	var best []string
 	for low, high := 1, highestMinCount; ; {
 		minCount := (low + high) / 2
-		pieces := b.build(minCount)
-		if best == nil || miss(pieces) < miss(best) {
-			best = pieces
+		subwords := b.build(minCount)
+		if best == nil || miss(subwords) < miss(best) {
+			best = subwords
 		}
-		if 100*miss(pieces) < size || low >= high || minCount < 2 {
+		if 100*miss(subwords) < size || low >= high || minCount < 2 {
 			return newVocab(best)
 		}
-		if len(pieces) > size {
+		if len(subwords) > size {
 			low = minCount + 1
 		} else {
 			high = minCount - 1
@@ -64,14 +64,14 @@ func (c Counts) Build(size int) *Vocab {
 	}
 }
 
-// A builder holds what all rounds and all minimum counts have in common.
+// A builder holds what all iterations and all minimum counts have in common.
 type builder struct {
 	letters  []string // the alphabet
-	text     []byte   // each distinct token, escaped
-	counts   []int    // how often each token of text occurs
-	ends     []int    // where each token of text ends
+	text     []byte   // each distinct pretoken, escaped
+	counts   []int    // how often each pretoken of text occurs
+	ends     []int    // where each pretoken of text ends
 	suffixes suffixes
-	weights  []uint32 // by byte of text: its token's count if a piece starts there, or 0
+	weights  []uint32 // by byte of text: its pretoken's count if a subword starts there, or 0
 }
 
 func newBuilder(counts map[string]int) *builder {
@@ -79,8 +79,8 @@ func newBuilder(counts map[string]int) *builder {
 	for _, r := range padName + eosName + escapeCharacters {
 		letters[r] = true
 	}
-	for token := range counts {
-		for _, r := range token {
+	for pretoken := range counts {
+		for _, r := range pretoken {
 			letters[r] = true
 		}
 	}
@@ -91,9 +91,9 @@ func newBuilder(counts map[string]int) *builder {
 		b.letters = append(b.letters, string(r))
 	}
 	// In sorted order, neighbours walk the same part of the trie while it is in the cache.
-	for _, token := range slices.Sorted(maps.Keys(counts)) {
-		b.text = letters.appendEscaped(b.text, token)
-		b.counts = append(b.counts, counts[token])
+	for _, pretoken := range slices.Sorted(maps.Keys(counts)) {
+		b.text = letters.appendEscaped(b.text, pretoken)
+		b.counts = append(b.counts, counts[pretoken])
 		b.ends = append(b.ends, len(b.text))
 	}
 	b.suffixes = sortSuffixes(string(b.text))
@@ -101,38 +101,38 @@ func newBuilder(counts map[string]int) *builder {
 	return b
 }
 
-// build returns the pieces for one minimum count, in the order of their ids.
+// build returns the subwords for one minimum count, in the order of their ids.
 func (b *builder) build(minCount int) []string {
-	pieces := b.letters
+	subwords := b.letters
 	var counts map[string]int
-	for range rounds {
-		b.segment(newTrie(pieces))
+	for range iterations {
+		b.segment(newTrie(subwords))
 		counts = b.suffixes.frequent(b.weights, minCount)
 		for _, letter := range b.letters {
 			if _, seen := counts[letter]; !seen {
 				counts[letter] = 0
 			}
 		}
-		pieces = slices.Collect(maps.Keys(counts))
+		subwords = slices.Collect(maps.Keys(counts))
 	}
-	slices.SortFunc(pieces, func(a, b string) int {
+	slices.SortFunc(subwords, func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(b, a))
 	})
 	out := []string{padName + "_", eosName + "_"}
-	for _, piece := range pieces {
-		out = append(out, strings.Clone(piece)) // or the vocabulary would keep the whole text alive
+	for _, subword := range subwords {
+		out = append(out, strings.Clone(subword)) // or the vocabulary would keep the whole text alive
 	}
 	return out
 }
 
-// segment sets the weights to the places where the given pieces start.
-func (b *builder) segment(pieces trie) {
+// segment sets the weights to the positions where the given subwords start.
+func (b *builder) segment(subwords trie) {
 	clear(b.weights)
 	at := 0
 	for i, end := range b.ends {
 		for at < end {
 			b.weights[at] = uint32(b.counts[i])
-			_, size := pieces.longest(b.text[at:end])
+			_, size := subwords.longest(b.text[at:end])
 			at += size
 		}
 	}

@@ -18,21 +18,21 @@ func frequentByDefinition(b *builder, minCount int) map[string]int {
 		if weight == 0 {
 			continue
 		}
-		token, _, _ := strings.Cut(b.suffixes.text[start:], "_")
-		rest := []rune(token + "_")
-		for n := 1; n <= min(len(rest), maxPieceLength); n++ {
+		pretoken, _, _ := strings.Cut(b.suffixes.text[start:], "_")
+		rest := []rune(pretoken + "_")
+		for n := 1; n <= min(len(rest), maxSubwordLength); n++ {
 			counts[string(rest[:n])] += int(weight)
 		}
 	}
-	for _, piece := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return len(b) - len(a) }) {
-		if counts[piece] >= minCount {
-			for end := range piece {
+	for _, subword := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return len(b) - len(a) }) {
+		if counts[subword] >= minCount {
+			for end := range subword {
 				if end > 0 {
-					counts[piece[:end]] -= counts[piece]
+					counts[subword[:end]] -= counts[subword]
 				}
 			}
-		} else if utf8.RuneCountInString(piece) > 1 {
-			delete(counts, piece)
+		} else if utf8.RuneCountInString(subword) > 1 {
+			delete(counts, subword)
 		}
 	}
 	return counts
@@ -45,16 +45,16 @@ func TestSortedSuffixesCountLikeTheDefinition(t *testing.T) {
 		for range 100 {
 			lines = append(lines, randomText(random, characters, 40))
 		}
-		b := newBuilder(countTokens(lines))
+		b := newBuilder(countPretokens(lines))
 		for _, minCount := range []int{1, 2, 5, 40} {
-			pieces := b.letters
-			for round := range 3 {
-				b.segment(newTrie(pieces))
+			subwords := b.letters
+			for iteration := range 3 {
+				b.segment(newTrie(subwords))
 				got := b.suffixes.frequent(b.weights, minCount)
 				if !maps.Equal(got, frequentByDefinition(b, minCount)) {
-					t.Fatalf("characters %q, minimum %d, round %d: the counts differ", characters, minCount, round)
+					t.Fatalf("characters %q, minimum %d, iteration %d: the counts differ", characters, minCount, iteration)
 				}
-				pieces = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(b.letters), maps.Keys(got)))))
+				subwords = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(b.letters), maps.Keys(got)))))
 			}
 		}
 	}
@@ -67,11 +67,11 @@ func TestUnreachableSizesGiveTheNearest(t *testing.T) {
 		t.Errorf("the smallest vocabulary gives %q, want single characters", got)
 	}
 	if got := Build(lines, 32000); got.Size() <= letters.Size() || got.Size() > 100 {
-		t.Errorf("three words gave %d pieces, and their letters %d", got.Size(), letters.Size())
+		t.Errorf("three words gave %d subwords, and their letters %d", got.Size(), letters.Size())
 	}
 }
 
-// Quadratic work on this token would take 10^10 steps a round, and never finish.
+// Quadratic work on this pretoken would take 10^10 steps a iteration, and never finish.
 func TestTextWithoutSpaces(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 0))
 	var text strings.Builder
@@ -80,7 +80,7 @@ func TestTextWithoutSpaces(t *testing.T) {
 	}
 	v := Build([]string{text.String()}, 500)
 	if v.Size() < 450 || v.Size() > 550 || v.Decode(v.Encode(text.String())) != text.String() {
-		t.Errorf("got %d pieces for 500, or the text changed", v.Size())
+		t.Errorf("got %d subwords for 500, or the text changed", v.Size())
 	}
 }
 
@@ -93,6 +93,6 @@ func TestBalanced(t *testing.T) {
 	}
 	want := Build(slices.Repeat([]string{"talo", "house", "maja", "home"}, 10), 40)
 	if got := Balanced(40, 1, parent, child); got.Hash() != want.Hash() {
-		t.Errorf("got %q, want %q", got.pieces, want.pieces)
+		t.Errorf("got %q, want %q", got.subwords, want.subwords)
 	}
 }

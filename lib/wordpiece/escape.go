@@ -16,9 +16,9 @@ const impossible = '\u3013'
 // which could not be stored in a vocabulary file.
 type alphabet map[rune]bool
 
-// appendEscaped appends token and the underscore that marks its end.
-func (a alphabet) appendEscaped(out []byte, token string) []byte {
-	for _, r := range token {
+// appendEscaped appends pretoken and the underscore that marks its end.
+func (a alphabet) appendEscaped(out []byte, pretoken string) []byte {
+	for _, r := range pretoken {
 		switch {
 		case r == '\\':
 			out = append(out, `\\`...)
@@ -33,18 +33,18 @@ func (a alphabet) appendEscaped(out []byte, token string) []byte {
 	return append(out, '_')
 }
 
-// unescape undoes the escapes in a token. An incomplete one stays as it is.
-func unescape(token string) string {
+// unescape undoes the escapes in a pretoken. An incomplete one stays as it is.
+func unescape(pretoken string) string {
 	var out strings.Builder
 	for {
-		plain, rest, found := strings.Cut(token, `\`)
+		plain, rest, found := strings.Cut(pretoken, `\`)
 		out.WriteString(plain)
 		if !found {
 			return out.String()
 		}
 		r, size := readEscape(rest)
 		out.WriteRune(r)
-		token = rest[size:]
+		pretoken = rest[size:]
 	}
 }
 

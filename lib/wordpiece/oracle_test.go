@@ -40,7 +40,7 @@ func TestEqualsTensor2Tensor(t *testing.T) {
 	}
 	built := Build(lines, 4000)
 	if !bytes.Equal(built.file(), want) {
-		t.Errorf("the vocabulary of %d pieces differs from Tensor2Tensor's", built.Size())
+		t.Errorf("the vocabulary of %d subwords differs from Tensor2Tensor's", built.Size())
 	}
 	loaded, err := Read(bytes.NewReader(want))
 	if err != nil {

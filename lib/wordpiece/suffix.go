@@ -8,16 +8,16 @@ import (
 	"unicode/utf8"
 )
 
-// Tensor2Tensor counts every substring that begins where a piece begins, in
-// each of up to 40 rounds. Those substrings are the prefixes of the tokens'
+// Tensor2Tensor counts every substring that begins where a subword begins, in
+// each of up to 40 iterations. Those substrings are the prefixes of the pretokens'
 // suffixes. Sorting the suffixes once puts all that share a prefix side by
-// side, and a round becomes one pass over them, with the same result.
+// side, and a iteration becomes one pass over them, with the same result.
 type suffixes struct {
 	text   string
 	sorted []suffix
 }
 
-// A suffix runs from a character to the end of its token, or for maxPieceLength characters.
+// A suffix runs from a character to the end of its pretoken, or for maxSubwordLength characters.
 type suffix struct {
 	head   uint64 // its first eight bytes, which settle most comparisons
 	start  int
@@ -27,12 +27,12 @@ type suffix struct {
 
 func (s suffixes) at(x suffix) string { return s.text[x.start : x.start+int(x.size)] }
 
-// sortSuffixes indexes a text of escaped tokens, each ended by its only underscore.
+// sortSuffixes indexes a text of escaped pretokens, each ended by its only underscore.
 func sortSuffixes(text string) suffixes {
 	s := suffixes{text: text, sorted: make([]suffix, 0, utf8.RuneCountInString(text))}
 	end, length := 0, 0 // of the current suffix; length is in characters
 	for start := range text {
-		for length == 0 || length < maxPieceLength && text[end-1] != '_' {
+		for length == 0 || length < maxSubwordLength && text[end-1] != '_' {
 			_, size := utf8.DecodeRuneInString(text[end:])
 			end, length = end+size, length+1
 		}

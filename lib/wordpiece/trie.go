@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// A trie finds the longest piece that starts a text. Chains without branches
-// are one node, so its size follows the number of pieces and not their length.
+// A trie finds the longest subword that starts a text. Chains without branches
+// are one node, so its size follows the number of subwords and not their length.
 type trie struct {
 	nodes  []node // the root first; the children of a node lie side by side
 	labels []byte // the first byte of each node's edge
@@ -15,34 +15,34 @@ type trie struct {
 
 type node struct {
 	edge       string // the bytes between the parent and this node
-	piece      int32  // index of the piece that ends here, or -1
+	subword    int32  // index of the subword that ends here, or -1
 	first, end int32  // the range of the children in nodes
 }
 
-// newTrie indexes pieces, which must be distinct and not empty.
-func newTrie(pieces []string) trie {
-	order := make([]int32, len(pieces))
+// newTrie indexes subwords, which must be distinct and not empty.
+func newTrie(subwords []string) trie {
+	order := make([]int32, len(subwords))
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b int32) int { return strings.Compare(pieces[a], pieces[b]) })
+	slices.SortFunc(order, func(a, b int32) int { return strings.Compare(subwords[a], subwords[b]) })
 
-	t := trie{nodes: []node{{piece: -1}}, labels: []byte{0}}
-	// grow hangs the pieces in below, which share depth bytes, under parent.
+	t := trie{nodes: []node{{subword: -1}}, labels: []byte{0}}
+	// grow hangs the subwords in below, which share depth bytes, under parent.
 	var grow func(parent int, below []int32, depth int)
 	grow = func(parent int, below []int32, depth int) {
-		if len(pieces[below[0]]) == depth {
-			t.nodes[parent].piece, below = below[0], below[1:]
+		if len(subwords[below[0]]) == depth {
+			t.nodes[parent].subword, below = below[0], below[1:]
 		}
 		first := len(t.nodes)
 		var groups [][]int32
 		for len(below) > 0 {
-			head, n := pieces[below[0]][depth:], 1
-			for n < len(below) && pieces[below[n]][depth] == head[0] {
+			head, n := subwords[below[0]][depth:], 1
+			for n < len(below) && subwords[below[n]][depth] == head[0] {
 				n++
 			}
-			edge := head[:commonPrefix(head, pieces[below[n-1]][depth:])]
-			t.nodes = append(t.nodes, node{edge: edge, piece: -1})
+			edge := head[:commonPrefix(head, subwords[below[n-1]][depth:])]
+			t.nodes = append(t.nodes, node{edge: edge, subword: -1})
 			t.labels = append(t.labels, edge[0])
 			groups, below = append(groups, below[:n]), below[n:]
 		}
@@ -55,9 +55,9 @@ func newTrie(pieces []string) trie {
 	return t
 }
 
-// longest returns the index and the length of the longest piece that starts
+// longest returns the index and the length of the longest subword that starts
 // text. For escaped text there always is one.
-func (t trie) longest(text []byte) (piece int32, size int) {
+func (t trie) longest(text []byte) (subword int32, size int) {
 	at := &t.nodes[0]
 	for depth := 0; depth < len(text); {
 		child := bytes.IndexByte(t.labels[at.first:at.end], text[depth])
@@ -70,11 +70,11 @@ func (t trie) longest(text []byte) (piece int32, size int) {
 			break
 		}
 		depth = end
-		if at.piece >= 0 {
-			piece, size = at.piece, depth
+		if at.subword >= 0 {
+			subword, size = at.subword, depth
 		}
 	}
-	return piece, size
+	return subword, size
 }
 
 // commonPrefix returns the number of bytes that start both a and b.

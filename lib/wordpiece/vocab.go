@@ -2,9 +2,9 @@
 // Tensor2Tensor 1.11, and the balanced vocabulary that a parent shares with
 // its child.
 //
-// Text is cut into tokens, each token is escaped and ended with an underscore,
-// and the result is covered greedily with the longest pieces that fit. There is
-// no unknown piece: a character outside the alphabet is spelt as its number.
+// Text is cut into pretokens, each pretoken is escaped and ended with an underscore,
+// and the result is covered greedily with the longest subwords that fit. There is
+// no unknown subword: a character outside the alphabet is spelt as its number.
 package wordpiece
 
 import (
@@ -28,17 +28,17 @@ const (
 	eosName = "<EOS>"
 )
 
-// A Vocab is a numbered list of pieces. It never changes, and is safe for concurrent use.
+// A Vocab is a numbered list of subwords. It never changes, and is safe for concurrent use.
 type Vocab struct {
-	pieces   []string // by id, the reserved ones included
-	alphabet alphabet // the characters that are pieces
+	subwords []string // by id, the reserved ones included
+	alphabet alphabet // the characters that are subwords
 	trie     trie
 }
 
-func newVocab(pieces []string) *Vocab {
-	v := &Vocab{pieces: pieces, alphabet: alphabet{}, trie: newTrie(pieces[reserved:])}
-	for _, piece := range pieces[reserved:] {
-		if r, size := utf8.DecodeRuneInString(piece); size == len(piece) {
+func newVocab(subwords []string) *Vocab {
+	v := &Vocab{subwords: subwords, alphabet: alphabet{}, trie: newTrie(subwords[reserved:])}
+	for _, subword := range subwords[reserved:] {
+		if r, size := utf8.DecodeRuneInString(subword); size == len(subword) {
 			v.alphabet[r] = true
 		}
 	}
@@ -46,9 +46,9 @@ func newVocab(pieces []string) *Vocab {
 }
 
 // Size returns the number of ids, Pad and EOS included.
-func (v *Vocab) Size() int { return len(v.pieces) }
+func (v *Vocab) Size() int { return len(v.subwords) }
 
-// Hash identifies the pieces and their ids: it is the SHA-256, in hexadecimal,
+// Hash identifies the subwords and their ids: it is the SHA-256, in hexadecimal,
 // of the file that Write makes.
 func (v *Vocab) Hash() string {
 	sum := sha256.Sum256(v.file())
@@ -59,8 +59,8 @@ func (v *Vocab) Hash() string {
 func (v *Vocab) Encode(text string) []int32 {
 	ids := make([]int32, 0, len(text)/3)
 	var escaped []byte
-	for token := range tokens(text) {
-		escaped = v.alphabet.appendEscaped(escaped[:0], token)
+	for pretoken := range pretokens(text) {
+		escaped = v.alphabet.appendEscaped(escaped[:0], pretoken)
 		for rest := escaped; len(rest) > 0; {
 			index, size := v.trie.longest(rest)
 			ids = append(ids, reserved+index)
@@ -70,14 +70,14 @@ func (v *Vocab) Encode(text string) []int32 {
 	return ids
 }
 
-// Pieces returns the pieces that Encode chooses, escaped as the vocabulary holds them.
+// Pieces returns the subwords that Encode chooses, escaped as the vocabulary holds them.
 func (v *Vocab) Pieces(text string) []string {
 	ids := v.Encode(text)
-	pieces := make([]string, len(ids))
+	subwords := make([]string, len(ids))
 	for i, id := range ids {
-		pieces[i] = v.pieces[id]
+		subwords[i] = v.subwords[id]
 	}
-	return pieces
+	return subwords
 }
 
 // Decode is the exact inverse of Encode for any valid UTF-8.
@@ -85,8 +85,8 @@ func (v *Vocab) Pieces(text string) []string {
 func (v *Vocab) Decode(ids []int32) string {
 	var escaped strings.Builder
 	for _, id := range ids {
-		if reserved <= id && int(id) < len(v.pieces) {
-			escaped.WriteString(v.pieces[id])
+		if reserved <= id && int(id) < len(v.subwords) {
+			escaped.WriteString(v.subwords[id])
 		}
 	}
 	var parts []string
@@ -95,7 +95,7 @@ func (v *Vocab) Decode(ids []int32) string {
 			parts = append(parts, unescape(part))
 		}
 	}
-	return joinTokens(parts)
+	return joinPretokens(parts)
 }
 
 // DecodeLine is Decode for a model's output, which can spell any character by

@@ -34,7 +34,7 @@ func fishVocab() *Vocab {
 	return newVocab(newBuilder(map[string]int{"kala": 5, "kalad": 3, "kana": 2, "maja": 4, "majad": 2}).build(4))
 }
 
-func TestTokens(t *testing.T) {
+func TestPretokens(t *testing.T) {
 	for text, want := range map[string][]string{
 		"":              nil,
 		" ":             {" "},
@@ -42,8 +42,8 @@ func TestTokens(t *testing.T) {
 		"a_b 3.5":       {"a", "_", "b", "3", ".", "5"},
 		" a  b c ":      {" ", "a", "  ", "b", "c", " "},
 	} {
-		if got := slices.Collect(tokens(text)); !slices.Equal(got, want) {
-			t.Errorf("tokens(%q) = %q, want %q", text, got, want)
+		if got := slices.Collect(pretokens(text)); !slices.Equal(got, want) {
+			t.Errorf("pretokens(%q) = %q, want %q", text, got, want)
 		}
 	}
 }
@@ -52,8 +52,8 @@ func TestTokens(t *testing.T) {
 func TestSmallVocabulary(t *testing.T) {
 	v := fishVocab()
 	want := strings.Fields(`<pad>_ <EOS>_ kala_ ka ad_ maja_ a l n m j _ u p k d \ S O E > < ; 9 8 7 6 5 4 3 2 1 0`)
-	if !slices.Equal(v.pieces, want) {
-		t.Errorf("pieces = %q, want %q", v.pieces, want)
+	if !slices.Equal(v.subwords, want) {
+		t.Errorf("subwords = %q, want %q", v.subwords, want)
 	}
 	for text, want := range map[string][]int32{
 		"kalad majad": {3, 7, 4, 9, 6, 10, 4},
@@ -98,7 +98,7 @@ func TestDecodeLine(t *testing.T) {
 	} {
 		ids := []int32{Pad, -1, int32(v.Size())}
 		for _, r := range spelt {
-			ids = append(ids, int32(slices.Index(v.pieces, string(r))))
+			ids = append(ids, int32(slices.Index(v.subwords, string(r))))
 		}
 		if got := v.DecodeLine(append(ids, EOS)); got != want {
 			t.Errorf("%s decoded to %q, want %q", spelt, got, want)
@@ -128,11 +128,11 @@ func TestFileKeepsAnyCharacter(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(loaded.pieces, v.pieces) || !slices.Equal(loaded.Encode(awkward), v.Encode(awkward)) {
+	if !slices.Equal(loaded.subwords, v.subwords) || !slices.Equal(loaded.Encode(awkward), v.Encode(awkward)) {
 		t.Error("the vocabulary changed in its file")
 	}
 	if loaded.Hash() != v.Hash() || v.Hash() == fishVocab().Hash() {
-		t.Error("the hash does not follow the pieces")
+		t.Error("the hash does not follow the subwords")
 	}
 }
 
@@ -141,7 +141,7 @@ func TestReadRefusesDamage(t *testing.T) {
 	for damaged, want := range map[string]string{
 		"":                                   "does not start with <pad>",
 		strings.Replace(file, "pad", "x", 1): "does not start with <pad>",
-		strings.TrimSuffix(file, "'0'\n"):    "lacks the piece '0'",
+		strings.TrimSuffix(file, "'0'\n"):    "lacks the subword '0'",
 		strings.TrimSuffix(file, "'\n"):      "line 33",
 		file + "'ka'\n":                      "also on line 4",
 		file + "'\xff'\n":                    "line 34: not valid UTF-8",

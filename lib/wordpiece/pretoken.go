@@ -9,15 +9,15 @@ import (
 
 func wordLike(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-// tokens cuts text into runs of word-like and of other characters. A single
-// space between two words is left out, since joinTokens can put it back.
-func tokens(text string) iter.Seq[string] {
+// pretokens cuts text into runs of word-like and of other characters. A single
+// space between two words is left out, since joinPretokens can put it back.
+func pretokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, inWord := 0, false
 		for i, r := range text {
 			isWord := wordLike(r)
 			if i > 0 && isWord != inWord {
-				if token := text[start:i]; (token != " " || start == 0) && !yield(token) {
+				if pretoken := text[start:i]; (pretoken != " " || start == 0) && !yield(pretoken) {
 					return
 				}
 				start = i
@@ -30,17 +30,17 @@ func tokens(text string) iter.Seq[string] {
 	}
 }
 
-// joinTokens is the inverse of tokens.
-func joinTokens(parts []string) string {
+// joinPretokens is the inverse of pretokens.
+func joinPretokens(parts []string) string {
 	var text strings.Builder
 	afterWord := false
-	for _, token := range parts {
-		first, _ := utf8.DecodeRuneInString(token)
+	for _, pretoken := range parts {
+		first, _ := utf8.DecodeRuneInString(pretoken)
 		isWord := wordLike(first)
 		if isWord && afterWord {
 			text.WriteByte(' ')
 		}
-		text.WriteString(token)
+		text.WriteString(pretoken)
 		afterWord = isWord
 	}
 	return text.String()
