@@ -16,7 +16,7 @@ const (
 	maxSubwordLength = 199  // in characters
 )
 
-// Build learns a vocabulary of about size subwords from all of lines.
+// Build learns a vocabulary of about size subwords from all of lines, by Tensor2Tensor's rule.
 //
 // It bisects the number of times that a subword must occur, and stops within 1%
 // of size. If no count from 1 to 1000 gets that close, it returns the nearest
@@ -33,17 +33,30 @@ func countPretokens(lines []string) Counts {
 }
 
 // Counts says how often each pretoken occurs in a text, which is all that a vocabulary needs of it.
+// Its methods follow Tensor2Tensor's rule; [Learn] takes either.
 type Counts map[string]int
 
 // Add counts the pretokens of a line.
-func (c Counts) Add(line string) {
-	for pretoken := range pretokens(strings.TrimFunc(line, corpus.IsSpace)) {
+func (c Counts) Add(line string) { c.add(line, Tensor2Tensor) }
+
+// AddPair counts the pretokens of both sides.
+func (c Counts) AddPair(p corpus.Pair) { c.addPair(p, Tensor2Tensor) }
+
+func (c Counts) addPair(p corpus.Pair, rule Rule) {
+	c.add(p.Source, rule)
+	c.add(p.Target, rule)
+}
+
+func (c Counts) add(line string, rule Rule) {
+	for pretoken := range rule.pretokens(strings.TrimFunc(line, corpus.IsSpace)) {
 		c[strings.Clone(pretoken)]++ // or the key would keep its whole line in memory
 	}
 }
 
 // Build is the function [Build], for the lines that were added.
-func (c Counts) Build(size int) *Vocab {
+func (c Counts) Build(size int) *Vocab { return c.build(size, Tensor2Tensor) }
+
+func (c Counts) build(size int, rule Rule) *Vocab {
 	b := newBuilder(c)
 	miss := func(subwords []string) int { return max(len(subwords)-size, size-len(subwords)) }
 	var best []string
@@ -54,7 +67,7 @@ func (c Counts) Build(size int) *Vocab {
 			best = subwords
 		}
 		if 100*miss(subwords) < size || low >= high || minCount < 2 {
-			return newVocab(best)
+			return newVocab(best, rule)
 		}
 		if len(subwords) > size {
 			low = minCount + 1

@@ -71,7 +71,7 @@ func TestUnreachableSizesGiveTheNearest(t *testing.T) {
 	}
 }
 
-// Quadratic work on this pretoken would take 10^10 steps a iteration, and never finish.
+// Quadratic work on this pretoken would take 10^10 steps an iteration, and never finish.
 func TestTextWithoutSpaces(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 0))
 	var text strings.Builder

@@ -11,7 +11,7 @@ import (
 // Tensor2Tensor counts every substring that begins where a subword begins, in
 // each of up to 40 iterations. Those substrings are the prefixes of the pretokens'
 // suffixes. Sorting the suffixes once puts all that share a prefix side by
-// side, and a iteration becomes one pass over them, with the same result.
+// side, and an iteration becomes one pass over them, with the same result.
 type suffixes struct {
 	text   string
 	sorted []suffix

@@ -9,6 +9,7 @@ import (
 // Transform fits a child's vocabulary into the rows of a parent's that never saw it (Kocmi and Bojar 2020). A subword
 // that both have keeps the parent's id, and so what the parent knows of it. Each other subword of the child takes the
 // row of one of the parent's own, the rarest first. If there are too few rows, the child's rarest subwords go.
+// The result has the child's rule, without which the child's subwords could not be reached.
 func Transform(parent, child *Vocab) (*Vocab, error) {
 	isLetter := func(subword string) bool { return utf8.RuneCountInString(subword) == 1 }
 	wanted := slices.Clone(child.subwords)
@@ -37,5 +38,5 @@ func Transform(parent, child *Vocab) (*Vocab, error) {
 			subwords[row] = subword
 		}
 	}
-	return newVocab(subwords), nil
+	return newVocab(subwords, child.rule), nil
 }

@@ -2,9 +2,10 @@
 // Tensor2Tensor 1.11, and the balanced vocabulary that a parent shares with
 // its child.
 //
-// Text is cut into pretokens, each pretoken is escaped and ended with an underscore,
-// and the result is covered greedily with the longest subwords that fit. There is
-// no unknown subword: a character outside the alphabet is spelt as its number.
+// Text is cut into pretokens (words, and the runs between them) by a [Rule].
+// Each is escaped and ended with an underscore, and the result is covered
+// greedily with the longest subwords that fit. There is no unknown token: a
+// character outside the alphabet is spelt as its number.
 package wordpiece
 
 import (
@@ -33,10 +34,11 @@ type Vocab struct {
 	subwords []string // by id, the reserved ones included
 	alphabet alphabet // the characters that are subwords
 	trie     trie
+	rule     Rule
 }
 
-func newVocab(subwords []string) *Vocab {
-	v := &Vocab{subwords: subwords, alphabet: alphabet{}, trie: newTrie(subwords[reserved:])}
+func newVocab(subwords []string, rule Rule) *Vocab {
+	v := &Vocab{subwords: subwords, alphabet: alphabet{}, trie: newTrie(subwords[reserved:]), rule: rule}
 	for _, subword := range subwords[reserved:] {
 		if r, size := utf8.DecodeRuneInString(subword); size == len(subword) {
 			v.alphabet[r] = true
@@ -48,7 +50,13 @@ func newVocab(subwords []string) *Vocab {
 // Size returns the number of ids, Pad and EOS included.
 func (v *Vocab) Size() int { return len(v.subwords) }
 
-// Hash identifies the subwords and their ids: it is the SHA-256, in hexadecimal,
+// Rule returns the rule by which the vocabulary was learnt, and encodes.
+func (v *Vocab) Rule() Rule { return v.rule }
+
+// Has reports whether r is a subword. Any other character is spelt as its number.
+func (v *Vocab) Has(r rune) bool { return v.alphabet[r] }
+
+// Hash identifies the rule, the subwords and their ids: it is the SHA-256, in hexadecimal,
 // of the file that Write makes.
 func (v *Vocab) Hash() string {
 	sum := sha256.Sum256(v.file())
@@ -59,7 +67,7 @@ func (v *Vocab) Hash() string {
 func (v *Vocab) Encode(text string) []int32 {
 	ids := make([]int32, 0, len(text)/3)
 	var escaped []byte
-	for pretoken := range pretokens(text) {
+	for pretoken := range v.rule.pretokens(text) {
 		escaped = v.alphabet.appendEscaped(escaped[:0], pretoken)
 		for rest := escaped; len(rest) > 0; {
 			index, size := v.trie.longest(rest)

@@ -10,7 +10,7 @@ import (
 )
 
 // awkward holds the characters that escapes, the file format or the tokeniser treat specially.
-const awkward = "aab  _\\u;019'\"\n\r\t\x00\x1c\u0085\u00a0\u2028\ufeff\ufffd\u0303õᐃᓄ語😀…<>"
+const awkward = "aab  _\\u;019'\"\n\r\t\x00\x1c\u0085\u00a0\u2028\ufeff\ufffd\u0303\u200c\u0f0b\u093fõᐃᓄ語😀…<>"
 
 func randomText(random *rand.Rand, characters string, maxLength int) string {
 	from := []rune(characters)
@@ -21,17 +21,17 @@ func randomText(random *rand.Rand, characters string, maxLength int) string {
 	return string(text)
 }
 
-func awkwardVocab() *Vocab {
+func awkwardVocab(rule Rule) *Vocab {
 	random := rand.New(rand.NewPCG(1, 0))
 	lines := make([]string, 300)
 	for i := range lines {
 		lines[i] = randomText(random, awkward, 30)
 	}
-	return Build(lines, 300)
+	return buildBy(rule, lines, 300)
 }
 
 func fishVocab() *Vocab {
-	return newVocab(newBuilder(map[string]int{"kala": 5, "kalad": 3, "kana": 2, "maja": 4, "majad": 2}).build(4))
+	return newVocab(newBuilder(map[string]int{"kala": 5, "kalad": 3, "kana": 2, "maja": 4, "majad": 2}).build(4), Tensor2Tensor)
 }
 
 func TestPretokens(t *testing.T) {
@@ -42,7 +42,7 @@ func TestPretokens(t *testing.T) {
 		"a_b 3.5":       {"a", "_", "b", "3", ".", "5"},
 		" a  b c ":      {" ", "a", "  ", "b", "c", " "},
 	} {
-		if got := slices.Collect(pretokens(text)); !slices.Equal(got, want) {
+		if got := slices.Collect(Tensor2Tensor.pretokens(text)); !slices.Equal(got, want) {
 			t.Errorf("pretokens(%q) = %q, want %q", text, got, want)
 		}
 	}
@@ -75,7 +75,7 @@ func FuzzRoundTrip(f *testing.F) {
 	for range 300 {
 		f.Add(randomText(random, awkward+"žΣ\U0010ffff", 40))
 	}
-	vocabs := []*Vocab{awkwardVocab(), fishVocab(), Build(nil, 100)}
+	vocabs := []*Vocab{awkwardVocab(Tensor2Tensor), awkwardVocab(KeepMarks), fishVocab(), Build(nil, 100)}
 	f.Fuzz(func(t *testing.T, text string) {
 		want := string([]rune(text)) // text itself, if it is valid
 		for _, v := range vocabs {
@@ -105,7 +105,7 @@ func TestDecodeLine(t *testing.T) {
 		}
 	}
 
-	v = awkwardVocab()
+	v = awkwardVocab(KeepMarks)
 	random := rand.New(rand.NewPCG(3, 0))
 	for range 1000 {
 		ids := make([]int32, 20)
@@ -119,32 +119,38 @@ func TestDecodeLine(t *testing.T) {
 }
 
 func TestFileKeepsAnyCharacter(t *testing.T) {
-	v := awkwardVocab()
-	var file bytes.Buffer
-	if err := v.Write(&file); err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := Read(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !slices.Equal(loaded.subwords, v.subwords) || !slices.Equal(loaded.Encode(awkward), v.Encode(awkward)) {
-		t.Error("the vocabulary changed in its file")
-	}
-	if loaded.Hash() != v.Hash() || v.Hash() == fishVocab().Hash() {
-		t.Error("the hash does not follow the subwords")
+	for _, rule := range []Rule{Tensor2Tensor, KeepMarks} {
+		v := awkwardVocab(rule)
+		var file bytes.Buffer
+		if err := v.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		loaded, err := Read(&file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if loaded.Rule() != rule || !slices.Equal(loaded.subwords, v.subwords) || !slices.Equal(loaded.Encode(awkward), v.Encode(awkward)) {
+			t.Error("the vocabulary changed in its file")
+		}
+		if loaded.Hash() != v.Hash() || v.Hash() == fishVocab().Hash() {
+			t.Error("the hash does not follow the subwords")
+		}
 	}
 }
 
 func TestReadRefusesDamage(t *testing.T) {
 	file := string(fishVocab().file())
 	for damaged, want := range map[string]string{
-		"":                                   "does not start with <pad>",
-		strings.Replace(file, "pad", "x", 1): "does not start with <pad>",
-		strings.TrimSuffix(file, "'0'\n"):    "lacks the subword '0'",
-		strings.TrimSuffix(file, "'\n"):      "line 33",
-		file + "'ka'\n":                      "also on line 4",
-		file + "'\xff'\n":                    "line 34: not valid UTF-8",
+		"":                                                "does not start with <pad>",
+		strings.Replace(file, "pad", "x", 1):              "does not start with <pad>",
+		strings.TrimSuffix(file, "'0'\n"):                 "lacks the subword '0'",
+		strings.TrimSuffix(file, "'\n"):                   "line 33",
+		headerPrefix + "3 bytes\n" + file:                 "has format 3, and this Heirloom reads up to 2",
+		headerPrefix + "2 keep-mark\n" + file:             "line 1",
+		headerPrefix + "2 keep-marks\n" + file + "'ka'\n": "line 35: \"ka\" is also on line 5",
+		file + headerPrefix + "2 keep-marks\n":            "line 34",
+		file + "'ka'\n":                                   "also on line 4",
+		file + "'\xff'\n":                                 "line 34: not valid UTF-8",
 	} {
 		if _, err := Read(strings.NewReader(damaged)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
