@@ -1,7 +1,9 @@
 package score
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -17,7 +19,20 @@ func (m Metric) bleuTokens(line string) sequence {
 		// Unlike strings.ToLower, this agrees with Python on İ and on a final Σ.
 		line = cases.Lower(language.Und).String(line)
 	}
-	return wordSequence(tokenise13a(strings.TrimRightFunc(line, corpus.IsSpace)))
+	return wordSequence(m.tokeniser.split(strings.TrimRightFunc(line, corpus.IsSpace)))
+}
+
+// measureBLEU matches hyp against all its references at once. The reference length is the one closest to hyp's.
+func measureBLEU(hyp segment, refs []segment) statistics {
+	words := make([]sequence, len(refs))
+	for i, ref := range refs {
+		words[i] = ref.words
+	}
+	distance := func(ref sequence) int { return max(ref.len()-hyp.words.len(), hyp.words.len()-ref.len()) }
+	slices.SortFunc(words, func(a, b sequence) int { return cmp.Or(distance(a)-distance(b), a.len()-b.len()) })
+	var s statistics
+	countNgrams(s[:bleuOrders], hyp.words, words[0], words[1:]...)
+	return s
 }
 
 // bleu is the geometric mean of the first n-gram precisions, times a penalty

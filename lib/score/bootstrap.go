@@ -21,21 +21,26 @@ type Sampled struct {
 	Draws []float64
 }
 
-// Resample scores each system's translations of a test set.
+// Resample is [Scorer.Resample] for one reference.
 func (m Metric) Resample(refs []string, systems ...[]string) ([]Sampled, error) {
+	return m.Against(refs).Resample(systems...)
+}
+
+// Resample scores each system's translations of the test set.
+func (s Scorer) Resample(systems ...[]string) ([]Sampled, error) {
 	if len(systems) == 0 {
 		return nil, errors.New("nothing to score; give at least one system's translations")
 	}
 	for k, hyps := range systems {
-		if err := checkAligned(hyps, refs); err != nil {
+		if err := s.checkAligned(hyps); err != nil {
 			return nil, fmt.Errorf("system %d: %w", k+1, err)
 		}
 	}
-	tables := m.tabulate(refs, systems...)
-	return resample(len(refs), len(systems), func(k int, drawn []int) float64 { return m.score(tables[k].sum(drawn)) }), nil
+	tables := s.tabulate(systems...)
+	return resample(len(systems[0]), len(systems), func(k int, drawn []int) float64 { return s.metric.score(tables[k].sum(drawn)) }), nil
 }
 
-// Ratio is the sum of one count over the sum of another, such as pieces over words. Each has an entry a sentence.
+// Ratio is the sum of one count over the sum of another, such as tokens over words. Each has an entry a sentence.
 func Ratio(above, below []int) Sampled {
 	return resample(len(above), 1, func(_ int, drawn []int) float64 {
 		a, b := 0, 0
@@ -118,19 +123,24 @@ type Estimate struct {
 	PWorse              float64 // the share in which it does not lose to the first: small if it is worse
 }
 
-// Bootstrap compares each system's translations of a test set with the first
+// Bootstrap is [Scorer.Bootstrap] for one reference.
+func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error) {
+	return m.Against(refs).Bootstrap(systems...)
+}
+
+// Bootstrap compares each system's translations of the test set with the first
 // system's, by paired bootstrap resampling (Koehn 2004). A tie counts against
 // both directions, so identical translations have P = PWorse = 1.
-func (m Metric) Bootstrap(refs []string, systems ...[]string) ([]Estimate, error) {
-	scores, err := m.Resample(refs, systems...)
+func (s Scorer) Bootstrap(systems ...[]string) ([]Estimate, error) {
+	scores, err := s.Resample(systems...)
 	if err != nil {
 		return nil, err
 	}
 	estimates := make([]Estimate, len(systems))
-	for k, s := range scores {
-		e, delta := &estimates[k], s.Minus(scores[0])
-		e.Score = s.Value
-		e.Low, e.High = s.Interval()
+	for k, system := range scores {
+		e, delta := &estimates[k], system.Minus(scores[0])
+		e.Score = system.Value
+		e.Low, e.High = system.Interval()
 		e.DeltaLow, e.DeltaHigh = delta.Interval()
 		e.P, e.PWorse = delta.P()
 	}

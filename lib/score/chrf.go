@@ -17,7 +17,17 @@ func (m Metric) chrFSegment(line string) segment {
 	return s
 }
 
-func (m Metric) measureChrF(s *statistics, hyp, ref segment) {
+// measureChrF keeps the reference that gives hyp the best score, and the first of equals.
+func (m Metric) measureChrF(hyp segment, refs []segment) (best statistics) {
+	for i, ref := range refs {
+		if s := m.countChrF(hyp, ref); i == 0 || chrF(&s) > chrF(&best) {
+			best = s
+		}
+	}
+	return best
+}
+
+func (m Metric) countChrF(hyp, ref segment) (s statistics) {
 	countNgrams(s[:chrFOrders], hyp.characters, ref.characters)
 	if m.wordOrders > 0 {
 		countNgrams(s[chrFOrders:], hyp.words, ref.words)
@@ -28,6 +38,7 @@ func (m Metric) measureChrF(s *statistics, hyp, ref segment) {
 			s[i].hyp = 0
 		}
 	}
+	return s
 }
 
 // detachPunctuation splits at most one mark from each word, the last before the first.
@@ -61,5 +72,6 @@ func chrF(s *statistics) float64 {
 	}
 	precision, recall = precision/orders, recall/orders
 	const weight = chrFBeta * chrFBeta
-	return 100 * (1 + weight) * precision * recall / (weight*precision + recall)
+	// Rounding settles ties between references, so the operations are in sacreBLEU's order.
+	return 100 * ((1 + weight) * precision * recall / (weight*precision + recall))
 }

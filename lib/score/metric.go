@@ -1,11 +1,11 @@
-// Package score computes BLEU, chrF and chrF++ as sacreBLEU 2.6.0 does with one
-// reference, and compares systems with Koehn's paired bootstrap.
+// Package score computes BLEU, chrF and chrF++ as sacreBLEU 2.6.0 does,
+// and compares systems with Koehn's paired bootstrap.
 package score
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // version ends every signature. Raise it when a score can change.
@@ -15,6 +15,7 @@ const version = "heirloom-1"
 // concurrent use. The zero Metric is cased BLEU.
 type Metric struct {
 	lowercase  bool
+	tokeniser  Tokeniser
 	characters bool // chrF and not BLEU
 	wordOrders int  // that chrF adds to its character orders
 }
@@ -28,6 +29,14 @@ func ChrF() Metric { return Metric{characters: true} }
 // ChrFPlusPlus returns chrF with single words and word pairs added.
 func ChrFPlusPlus() Metric { return Metric{characters: true, wordOrders: chrFWordOrders} }
 
+// WithTokeniser returns BLEU with another tokeniser. chrF has none, and comes back as it is.
+func (m Metric) WithTokeniser(t Tokeniser) Metric {
+	if !m.characters {
+		m.tokeniser = t
+	}
+	return m
+}
+
 // Name returns "BLEU", "chrF" or "chrF++". The signature tells the case.
 func (m Metric) Name() string {
 	switch {
@@ -39,26 +48,23 @@ func (m Metric) Name() string {
 	return "chrF++"
 }
 
-// Signature names the metric and all its settings, in sacreBLEU's notation.
-func (m Metric) Signature() string {
-	letterCase, settings := "mixed", "eff:no|tok:13a|smooth:exp"
+// Signature is [Scorer.Signature] for one reference.
+func (m Metric) Signature() string { return m.signature(1) }
+
+func (m Metric) signature(references int) string {
+	name, letterCase, settings := "BLEU", "mixed", fmt.Sprintf("eff:no|tok:%s|smooth:exp", m.tokeniser)
 	if m.lowercase {
 		letterCase = "lc"
 	}
 	if m.characters {
+		name = fmt.Sprintf("chrF%d%s", chrFBeta, strings.Repeat("+", m.wordOrders))
 		settings = fmt.Sprintf("eff:yes|nc:%d|nw:%d|space:no", chrFOrders, m.wordOrders)
 	}
-	return fmt.Sprintf("%s|nrefs:1|case:%s|%s|version:%s", m.Name(), letterCase, settings, version)
+	return fmt.Sprintf("%s|nrefs:%d|case:%s|%s|version:%s", name, references, letterCase, settings, version)
 }
 
-// Corpus scores hyps against refs, line by line. An empty line counts as a
-// sentence of no words.
-func (m Metric) Corpus(hyps, refs []string) (float64, error) {
-	if err := checkAligned(hyps, refs); err != nil {
-		return 0, err
-	}
-	return m.scoreWhole(&m.tabulate(refs, hyps)[0]), nil
-}
+// Corpus is [Scorer.Corpus] for one reference.
+func (m Metric) Corpus(hyps, refs []string) (float64, error) { return m.Against(refs).Corpus(hyps) }
 
 // Sentence scores one translation. BLEU leaves out the n-gram orders that hyp is
 // too short to have, as sacreBLEU's sentence_bleu does.
@@ -70,18 +76,26 @@ func (m Metric) Sentence(hyp, ref string) float64 {
 	return bleu(&s, min(bleuOrders, s[0].hyp))
 }
 
-// Caveat explains a corpus score that would be 0 even for perfect translations.
-// It is empty if there is nothing to explain.
+// Caveat explains a corpus score that would be low even for perfect translations, as they are too short
+// or are tokenised. It is empty if there is nothing to explain.
 func (m Metric) Caveat(hyps []string) string {
 	if m.characters {
 		return ""
 	}
+	if !slices.ContainsFunc(hyps, func(hyp string) bool { return m.bleuTokens(hyp).len() >= bleuOrders }) {
+		return "BLEU is 0 because no translation has four tokens; use chrF for text this short"
+	}
+	tokenised := 0
 	for _, hyp := range hyps {
-		if m.bleuTokens(hyp).len() >= bleuOrders {
-			return ""
+		if strings.HasSuffix(hyp, " .") {
+			tokenised++
 		}
 	}
-	return "BLEU is 0 because no translation has four tokens; use chrF for text this short"
+	// sacreBLEU warns from 100 lines, which a small test set never reaches.
+	if tokenised >= 100 || 2*tokenised > len(hyps) {
+		return fmt.Sprintf(`a tokenised period (" .") ends %d of %d lines, which may hurt the score; detokenise the translations`, tokenised, len(hyps))
+	}
+	return ""
 }
 
 // A segment is a line cut into the units that a metric counts.
@@ -94,34 +108,11 @@ func (m Metric) cut(line string) segment {
 	return segment{words: m.bleuTokens(line)}
 }
 
-func (m Metric) measure(hyp, ref segment) statistics {
-	var s statistics
+func (m Metric) measure(hyp segment, refs ...segment) statistics {
 	if m.characters {
-		m.measureChrF(&s, hyp, ref)
-	} else {
-		countNgrams(s[:bleuOrders], hyp.words, ref.words)
+		return m.measureChrF(hyp, refs)
 	}
-	return s
-}
-
-// tabulate measures every sentence of every system.
-func (m Metric) tabulate(refs []string, systems ...[]string) []table {
-	orders := bleuOrders
-	if m.characters {
-		orders = chrFOrders + m.wordOrders
-	}
-	tables := make([]table, len(systems))
-	for i := range refs {
-		ref := m.cut(refs[i])
-		for k, hyps := range systems {
-			tables[k].push(m.measure(m.cut(hyps[i]), ref), orders)
-		}
-	}
-	return tables
-}
-
-func (m Metric) scoreWhole(t *table) float64 {
-	return m.score(t.sum(slices.Repeat([]int{1}, len(t[0]))))
+	return measureBLEU(hyp, refs)
 }
 
 func (m Metric) score(total *statistics) float64 {
@@ -129,14 +120,4 @@ func (m Metric) score(total *statistics) float64 {
 		return chrF(total)
 	}
 	return bleu(total, bleuOrders)
-}
-
-func checkAligned(hyps, refs []string) error {
-	if len(hyps) != len(refs) {
-		return fmt.Errorf("%d translations for %d references; give one line for each reference", len(hyps), len(refs))
-	}
-	if len(refs) == 0 {
-		return errors.New("nothing to score; give at least one reference and its translation")
-	}
-	return nil
 }

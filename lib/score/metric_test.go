@@ -102,8 +102,8 @@ func TestSignature(t *testing.T) {
 	for i, want := range []string{
 		"BLEU|nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp",
 		"BLEU|nrefs:1|case:lc|eff:no|tok:13a|smooth:exp",
-		"chrF|nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no",
-		"chrF++|nrefs:1|case:mixed|eff:yes|nc:6|nw:2|space:no",
+		"chrF2|nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no",
+		"chrF2++|nrefs:1|case:mixed|eff:yes|nc:6|nw:2|space:no",
 	} {
 		if got := allMetrics()[i].Signature(); got != want+"|version:"+version {
 			t.Errorf("got %s, want %s and the version", got, want)

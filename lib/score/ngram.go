@@ -63,15 +63,24 @@ func characterSequence(words []string) sequence {
 	return sequence{text: text, bounds: append(bounds, len(text))}
 }
 
-// countNgrams fills orders[n-1] for each n. An n-gram of the reference is matched at most once.
-func countNgrams(orders []tally, hyp, ref sequence) {
-	unmatched := make(map[string]int, ref.len())
+// countNgrams fills orders[n-1] for each n. An n-gram is matched at most as often as
+// any one reference has it. The tallies hold the length of ref, and not of the others.
+func countNgrams(orders []tally, hyp, ref sequence, others ...sequence) {
+	unmatched, inOther := make(map[string]int, ref.len()), map[string]int{}
 	for order := range orders {
 		n := order + 1
 		t := tally{hyp: max(0, hyp.len()-order), ref: max(0, ref.len()-order)}
 		clear(unmatched)
 		for i := range t.ref {
 			unmatched[ref.ngram(i, n)]++
+		}
+		for _, other := range others {
+			clear(inOther)
+			for i := range other.len() - order {
+				ngram := other.ngram(i, n)
+				inOther[ngram]++
+				unmatched[ngram] = max(unmatched[ngram], inOther[ngram])
+			}
 		}
 		for i := range t.hyp {
 			if ngram := hyp.ngram(i, n); unmatched[ngram] > 0 {
