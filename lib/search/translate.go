@@ -9,11 +9,11 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// MaxSource is the most pieces that are translated as one sentence. It is twice what the papers train on.
+// MaxSource is the most tokens that are translated as one sentence. It is twice what the papers train on.
 const MaxSource = 200
 
 // Translate returns one line for each line, in order. A blank line stays blank, and a line of more than
-// MaxSource pieces is translated in parts.
+// MaxSource tokens is translated in parts. It is for test sets; [Searcher.TranslateText] is for users' text.
 func (s *Searcher) Translate(ctx context.Context, lines []string) ([]string, error) {
 	var sources []transformer.Sentence
 	var owners []int // the line of each source

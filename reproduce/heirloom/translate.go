@@ -30,6 +30,7 @@ func translateCommand() *cobra.Command {
 	options := search.Paper()
 	dir := cmd.Flags().String("model", "", "the model's folder, such as results/model")
 	cmd.Flags().IntVar(&options.Beam, "beam", options.Beam, "hypotheses to keep; 1 is greedy search")
+	noSplit := cmd.Flags().Bool("no-split", false, "translate each line as one sentence, as for a test set")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := options.Check(); err != nil {
@@ -57,7 +58,10 @@ func translateCommand() *cobra.Command {
 			return err
 		}
 		defer searcher.Close()
-		return translate(cmd.Context(), searcher, corpus.Lines(input, name), cmd.OutOrStdout())
+		translateGroup := func(ctx context.Context, lines []string) ([]string, error) {
+			return searcher.TranslateText(ctx, lines, !*noSplit)
+		}
+		return translate(cmd.Context(), translateGroup, corpus.Lines(input, name), cmd.OutOrStdout())
 	}
 	return cmd
 }
@@ -79,7 +83,7 @@ func loadModel(dir string) (transformer.Trained, error) {
 
 // translate works through the input a group of lines at a time, so that its length does not matter.
 // Lines before a bad one are translated before the error is returned.
-func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[string, error], out io.Writer) error {
+func translate(ctx context.Context, translateGroup func(context.Context, []string) ([]string, error), lines iter.Seq2[string, error], out io.Writer) error {
 	const groupLines, groupBytes = 2048, 1 << 20
 	const pause = 100 * time.Millisecond // after which someone who is typing gets an answer
 
@@ -94,7 +98,7 @@ func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[s
 				return
 			}
 			select {
-			case read <- corpus.Clean(line):
+			case read <- line:
 			case <-ctx.Done():
 				return
 			}
@@ -116,7 +120,7 @@ func translate(ctx context.Context, searcher *search.Searcher, lines iter.Seq2[s
 				return ctx.Err()
 			}
 		}
-		translations, err := searcher.Translate(ctx, group)
+		translations, err := translateGroup(ctx, group)
 		if err == nil && len(group) > 0 {
 			_, err = io.WriteString(out, strings.Join(translations, "\n")+"\n")
 		}
