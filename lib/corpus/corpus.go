@@ -25,7 +25,7 @@ func TargetOf(p Pair) string { return p.Target }
 // A Corpus is a list of sentence pairs. Its methods never change it.
 type Corpus []Pair
 
-// Zip pairs each source with the target at the same place. They are equally many.
+// Zip pairs each source with the target at the same index. They are equally many.
 func Zip(sources, targets []string) Corpus {
 	c := make(Corpus, len(sources))
 	for i := range c {
@@ -65,36 +65,36 @@ func (c Corpus) Reverse() Corpus {
 // For one seed, a smaller sample is a prefix of a larger one, so that
 // experiments on corpus size differ in nothing but size.
 func (c Corpus) Sample(n int, seed uint64) Corpus {
-	places := Draw(n, len(c), seed)
-	out := make(Corpus, len(places))
-	for i, place := range places {
-		out[i] = c[place]
+	indices := Draw(n, len(c), seed)
+	out := make(Corpus, len(indices))
+	for i, index := range indices {
+		out[i] = c[index]
 	}
 	return out
 }
 
-// Draw returns the places of a Sample of n among total, for [Stream.Pick]. It takes 4 bytes for each of the total.
+// Draw returns the indices of a Sample of n among total, for [Stream.Pick]. It takes 4 bytes for each of the total.
 func Draw(n, total int, seed uint64) []int32 {
 	n = max(0, min(n, total))
-	places := make([]int32, total)
-	for i := range places {
-		places[i] = int32(i)
+	indices := make([]int32, total)
+	for i := range indices {
+		indices[i] = int32(i)
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
 	for i := range n {
 		j := i + random.IntN(total-i)
-		places[i], places[j] = places[j], places[i]
+		indices[i], indices[j] = indices[j], indices[i]
 	}
-	return slices.Clone(places[:n])
+	return slices.Clone(indices[:n])
 }
 
-// DrawWords returns the shortest Draw that has at least n words, or all the places, given the words at each.
+// DrawWords returns the shortest Draw that has at least n words, or all the indices, given the words at each.
 func DrawWords(n int, words []int32, seed uint64) []int32 {
-	places, size := Draw(len(words), len(words), seed), 0
-	for ; size < len(places) && n > 0; size++ {
-		n -= int(words[places[size]])
+	indices, size := Draw(len(words), len(words), seed), 0
+	for ; size < len(indices) && n > 0; size++ {
+		n -= int(words[indices[size]])
 	}
-	return places[:size]
+	return indices[:size]
 }
 
 // TargetWords counts the words of the target side.

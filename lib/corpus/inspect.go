@@ -86,18 +86,3 @@ func (f *Findings) findShifts(sources, targets []float64, lines []int) {
 
 // Misaligned reports whether so much is shifted that training on it would be wasted.
 func (f Findings) Misaligned() bool { return f.Shifted > 0.1 }
-
-// Unspaced reports whether lines are in a language that puts no spaces between words, such as Khmer or Chinese.
-// Then nothing that counts words means much, and that includes BLEU.
-func Unspaced(lines []string) bool {
-	share := 0.0
-	scripts := ScriptsOf(lines)
-	for _, name := range []string{"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan", "Yi", "Javanese", "Balinese", "Tai_Tham"} {
-		share += scripts[name]
-	}
-	characters, words := 0, 0
-	for _, line := range lines {
-		characters, words = characters+utf8.RuneCountInString(line), words+CountWords(line)
-	}
-	return characters > 20*words || share > 0.5 && characters > 6*words // else someone has put the spaces in
-}

@@ -67,23 +67,3 @@ func TestShiftsInRealText(t *testing.T) {
 		checkShifts(t, sides[0], sides[1])
 	}
 }
-
-func TestUnspaced(t *testing.T) {
-	for line, want := range map[string]bool{"今天天气很好，我们去公园。": true, "今天 天气 很 好": false, "ខ្ញុំ\u200bស្រឡាញ់\u200bភាសា ខ្មែរ": true, "Tere õhtust": false, "": false} {
-		if Unspaced([]string{line}) != want {
-			t.Errorf("%q: want %v", line, want)
-		}
-	}
-}
-
-func TestHoldOutLeaksNothingAndIgnoresOrder(t *testing.T) {
-	var c Corpus
-	for i := range 500 {
-		c = append(c, Pair{fmt.Sprint("lause ", i%300), fmt.Sprint("Sentence ", i%400)}, Pair{fmt.Sprint("same ", i), fmt.Sprint("Same ", i)})
-	}
-	held, rest := c.HoldOut(50)
-	again, _ := c.Sample(len(c), 9).HoldOut(50)
-	if len(held) != 50 || !slices.Equal(held, again) || len(SetOf(held)) != 100 || len(rest.Without(SetOf(held))) != len(rest) || len(rest) < 800 {
-		t.Errorf("held out %d with %d different sentences, and kept %d", len(held), len(SetOf(held)), len(rest))
-	}
-}

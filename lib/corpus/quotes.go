@@ -13,15 +13,15 @@ func isQuote(r rune) bool { return strings.ContainsRune(`"“”„«»`, r) }
 func MatchQuotes(source, translation string) string {
 	marks := slices.DeleteFunc([]rune(source), func(r rune) bool { return !isQuote(r) })
 	text := []rune(translation)
-	var places []int
+	var positions []int
 	for i, r := range text {
 		if isQuote(r) {
-			places = append(places, i)
+			positions = append(positions, i)
 		}
 	}
-	for n, i := range places {
+	for n, i := range positions {
 		switch {
-		case len(marks) == len(places):
+		case len(marks) == len(positions):
 			text[i] = marks[n]
 		case len(marks) == 0:
 		case i == 0 || IsSpace(text[i-1]) || text[i-1] == '(':

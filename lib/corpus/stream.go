@@ -26,7 +26,7 @@ func StreamOf[T any](items []T) Stream[T] {
 	}
 }
 
-// Beside pairs each source with the target at the same place. If one side ends first, it fails with uneven.
+// Beside pairs each source with the target at the same index. If one side ends first, it fails with uneven.
 func Beside(sources, targets Stream[string], uneven error) Stream[Pair] {
 	return func(visit func(Pair) error) error {
 		var targetErr error
@@ -101,14 +101,14 @@ func (s Stream[T]) Keep(test func(T) bool) Stream[T] {
 	}
 }
 
-// Slice streams the items from place from up to, but not including, place to. It reads no further.
+// Slice streams the items from index from up to, but not including, index to. It reads no further.
 func (s Stream[T]) Slice(from, to int) Stream[T] {
 	return func(visit func(T) error) error {
-		place, enough := -1, errors.New("the slice has ended") // its own, as visit may end early too
+		index, enough := -1, errors.New("the slice has ended") // its own, as visit may end early too
 		err := s(func(item T) error {
-			if place++; place >= to {
+			if index++; index >= to {
 				return enough
-			} else if place < from {
+			} else if index < from {
 				return nil
 			}
 			return visit(item)
@@ -140,18 +140,18 @@ func (s Stream[T]) Count() (n int, err error) {
 // pickedAtOnce bounds the items that Pick holds in memory.
 const pickedAtOnce = 1 << 18
 
-// Pick streams the items at some different places, in one pass. Up to 262,144 come in the order of places;
+// Pick streams the items at some distinct indices, in one pass. Up to 262,144 come in the order of indices;
 // more are put in that order only so many at a time.
-func (s Stream[T]) Pick(places []int32) Stream[T] {
+func (s Stream[T]) Pick(indices []int32) Stream[T] {
 	type picked struct {
-		rank int32 // in places
+		rank int32 // in indices
 		item T
 	}
-	ranks := make([]int32, len(places)) // in the order in which the stream has them
+	ranks := make([]int32, len(indices)) // in the order in which the stream has them
 	for i := range ranks {
 		ranks[i] = int32(i)
 	}
-	slices.SortFunc(ranks, func(a, b int32) int { return cmp.Compare(places[a], places[b]) })
+	slices.SortFunc(ranks, func(a, b int32) int { return cmp.Compare(indices[a], indices[b]) })
 	return func(visit func(T) error) error {
 		var held []picked
 		flush := func() error {
@@ -164,9 +164,9 @@ func (s Stream[T]) Pick(places []int32) Stream[T] {
 			held = held[:0]
 			return nil
 		}
-		place, left := int32(-1), ranks
+		index, left := int32(-1), ranks
 		err := s(func(item T) error {
-			if place++; len(left) > 0 && places[left[0]] == place {
+			if index++; len(left) > 0 && indices[left[0]] == index {
 				held, left = append(held, picked{left[0], item}), left[1:]
 			}
 			if len(held) == pickedAtOnce {

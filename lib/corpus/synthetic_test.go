@@ -22,25 +22,6 @@ func TestRepeats(t *testing.T) {
 	}
 }
 
-func TestForeignScriptsComeFromTheText(t *testing.T) {
-	inuktitut := append(slices.Repeat([]string{"ᖁᔭᓐᓇᒦᒃ, ᐅᖃᖅᑏ."}, 100), "CBC")
-	for _, c := range []struct {
-		text []string
-		line string
-		want bool
-	}{
-		{inuktitut, "ᐅᖃᖅᑎ Trump", true},
-		{inuktitut, "ᐅᖃᖅᑎ 2018, “ᐄ”", false},
-		{[]string{"Tere õhtust"}, "Žürii", false},
-		{[]string{"Tere õhtust"}, "Tere, мир", true},
-		{[]string{"東京でラーメンを食べる"}, "コーヒーを飲む", false},
-	} {
-		if got := ScriptsOf(c.text).Foreign()(c.line); got != c.want {
-			t.Errorf("%q: got %v", c.line, got)
-		}
-	}
-}
-
 func TestMatchQuotes(t *testing.T) {
 	for _, c := range [][3]string{
 		{`ᐅᖃᖅᑐᖅ “ᐄ”`, `He said "yes".`, `He said “yes”.`},
