@@ -36,6 +36,7 @@ type Display struct {
 	Log io.Writer // progress, outside a notebook; nil discards it
 
 	shared *console
+	claim  *Claim // unless nil, holds back the files until it is committed
 }
 
 // NewDisplay returns a Display whose copies take turns at out and log, and give each live

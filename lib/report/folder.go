@@ -1,105 +1,150 @@
 package report
 
 import (
-	"bytes"
+	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 )
 
-// ledgerFile lists the files that Heirloom wrote in a folder of results, as sha256sum would. Only those are ever
-// replaced, and only while they are unchanged.
-const ledgerFile = ".heirloom-files"
+// The hidden files of a folder of results, besides its ledger.
+const (
+	jobFile    = ".heirloom-job"  // says whose the results are, if they are one job's
+	lockFile   = ".heirloom-lock" // only while it is held
+	stagingDir = ".heirloom-new"  // a job's files, until they are committed
+	tempPrefix = ".heirloom-tmp-" // a file that is being written
+)
 
-func ledgerLine(name string, data []byte) string {
-	return fmt.Sprintf("%x  %s\n", sha256.Sum256(data), filepath.ToSlash(name))
+// A folder is a folder of results, locked against other runs.
+type folder struct {
+	dir  string
+	lock *flock.Flock
+
+	beforeChange func() // where tests kill the run
 }
 
-func (d Display) ledger() ([]string, error) {
-	text, err := os.ReadFile(filepath.Join(d.Dir, ledgerFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return slices.Collect(strings.Lines(string(text))), err
-}
-
-// CanWrite makes the folder for results, and refuses it if any of the named files in it is someone else's.
-func (d Display) CanWrite(names ...string) error {
-	err := os.MkdirAll(d.Dir, 0o755)
-	if err == nil {
-		var probe *renameio.PendingFile
-		if probe, err = renameio.TempFile(d.Dir, filepath.Join(d.Dir, ledgerFile)); err == nil {
-			err = probe.Cleanup()
+// lockFolder makes a folder and locks it. It waits for a run that is writing one file, but not for a job.
+func lockFolder(dir string) (*folder, error) {
+	f := &folder{dir: dir, beforeChange: func() {}}
+	for err := os.MkdirAll(dir, 0o755); ; time.Sleep(10 * time.Millisecond) {
+		locked := false
+		if f.lock = flock.New(f.path(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666)); err == nil {
+			locked, err = f.lock.TryLock()
+		}
+		switch {
+		case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
+			return f, nil // not every file system has locks, and only two runs into one folder need them
+		case err != nil:
+			return nil, fmt.Errorf("%w; choose another folder for the results", err)
+		case locked && f.holdsLockFile():
+			return f, nil
+		}
+		_ = f.lock.Close()
+		if !locked && exists(f.path(stagingDir)) {
+			return nil, fmt.Errorf("another job is running into %s; wait for it, or choose another folder for the results", dir)
 		}
 	}
+}
+
+// holdsLockFile is false if the last holder removed the file after it was opened here.
+func (f *folder) holdsLockFile() bool {
+	held, heldErr := f.lock.Stat()
+	named, err := os.Stat(f.path(lockFile))
+	return heldErr == nil && err == nil && os.SameFile(held, named)
+}
+
+func (f *folder) unlock() {
+	_, _ = os.Remove(f.path(lockFile)), f.lock.Close() // a lock file that stays is used again
+}
+
+func (f *folder) path(name ...string) string {
+	return filepath.Join(f.dir, filepath.Join(name...))
+}
+
+// writeTemp streams r into a hidden file, and returns that file's name and sum.
+func (f *folder) writeTemp(r io.Reader) (name, sum string, err error) {
+	f.beforeChange()
+	name = tempPrefix + rand.Text()
+	file, err := os.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
-		return fmt.Errorf("%w; choose another folder for the results", err)
+		return "", "", err
 	}
-	ledger, err := d.ledger()
-	for _, name := range names {
-		if err == nil {
-			err = d.checkOurs(ledger, name, nil)
-		}
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(file, hash), r)
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		_ = os.Remove(f.path(name))
+	}
+	return name, fmt.Sprintf("%x", hash.Sum(nil)), err
+}
+
+// save replaces a file atomically.
+func (f *folder) save(name, text string) error {
+	temp, _, err := f.writeTemp(strings.NewReader(text))
+	if err != nil {
+		return err
+	}
+	return f.move(temp, name)
+}
+
+func (f *folder) move(from, to string) error {
+	f.beforeChange()
+	if err := os.MkdirAll(filepath.Dir(f.path(to)), 0o755); err != nil {
+		return err
+	}
+	return os.Rename(f.path(from), f.path(to))
+}
+
+// remove deletes a file, and the folders that it leaves empty.
+func (f *folder) remove(name string) error {
+	f.beforeChange()
+	err := os.Remove(f.path(name))
+	for dir := path.Dir(name); dir != "." && os.Remove(f.path(dir)) == nil; {
+		dir = path.Dir(dir)
 	}
 	return err
 }
 
-// checkOurs passes a file that is absent, is in the ledger, or already holds what is to be written.
-func (d Display) checkOurs(ledger []string, name string, data []byte) error {
-	path := filepath.Join(d.Dir, name)
-	old, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return fmt.Errorf("%w; move it, or choose another folder for the results", err)
-	case data != nil && bytes.Equal(old, data) || slices.Contains(ledger, ledgerLine(name, old)):
-		return nil
-	}
-	return fmt.Errorf("%s was not written by Heirloom, or has been changed since; move it, or choose another folder for the results", path)
-}
+// oldTemp matches the first release's temporary files: a dot, the name of the file and a random int64.
+var oldTemp = regexp.MustCompile(`^\.(.*\D)\d{15,19}$`)
 
-// WriteFile puts a file into the folder for results, atomically. It never replaces one that is someone else's.
-func (d Display) WriteFile(name string, data []byte) error {
-	path := filepath.Join(d.Dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return fmt.Errorf("creating the folder for results: %w", err)
-	}
-	lock := flock.New(filepath.Clean(d.Dir), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	_ = lock.Lock() // not every file system can lock a folder, and only two runs into one folder need it
-
-	ledger, err := d.ledger()
-	if err == nil {
-		err = d.checkOurs(ledger, name, data)
-	}
-	if err != nil {
-		return err
-	}
-	write := func(path string, data []byte) {
-		if err == nil {
-			err = renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+// tidy finishes the commit of a run that was killed, or else removes all that it was writing.
+func (f *folder) tidy() error {
+	if exists(f.path(stagingDir, jobFile)) {
+		if err := f.install(); err != nil {
+			return err
 		}
 	}
-	saveLedger := func(lines []string) {
-		slices.SortFunc(lines, func(a, b string) int { return strings.Compare(a[min(len(a), 64):], b[min(len(b), 64):]) })
-		write(filepath.Join(d.Dir, ledgerFile), []byte(strings.Join(lines, "")))
+	ledger, err := f.ledger()
+	known := append(names(ledger), ledgerFile)
+	dirs := map[string]bool{}
+	for _, name := range known {
+		dirs[path.Dir(name)] = true
 	}
-	// Both versions are listed while the file is replaced, so that a kill leaves it ours either way.
-	line := ledgerLine(name, data)
-	saveLedger(append(slices.Clone(ledger), line))
-	write(path, data)
-	saveLedger(append(slices.DeleteFunc(ledger, func(old string) bool { return strings.HasSuffix(old, line[64:]) }), line))
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+	for dir := range dirs {
+		files, _ := os.ReadDir(f.path(dir)) // the user may have removed it
+		for _, file := range files {
+			old := oldTemp.FindStringSubmatch(file.Name())
+			if dir == "." && strings.HasPrefix(file.Name(), tempPrefix) || old != nil && slices.Contains(known, path.Join(dir, old[1])) {
+				err = cmp.Or(err, os.Remove(f.path(dir, file.Name())))
+			}
+		}
 	}
-	return nil
+	return cmp.Or(err, os.RemoveAll(f.path(stagingDir)))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
