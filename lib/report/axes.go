@@ -50,20 +50,20 @@ func drawWithKeys(canvas draw.Canvas, p *plot.Plot, keys []key) {
 	const lineHeight, thumbnail, gap = 16, 22, 5
 	style := p.X.Tick.Label
 	style.XAlign, style.YAlign, style.Rotation = draw.XLeft, draw.YCenter, 0
-	places, at := make([]vg.Point, len(keys)), vg.Point{}
+	positions, at := make([]vg.Point, len(keys)), vg.Point{}
 	for i, k := range keys {
 		width := thumbnail + gap + style.Width(printable(k.label))
 		if at.X > 0 && at.X+width > canvas.Size().X {
 			at = vg.Point{Y: at.Y + lineHeight}
 		}
-		places[i], at.X = at, at.X+width+3*gap
+		positions[i], at.X = at, at.X+width+3*gap
 	}
 	top, indent := canvas.Min.Y+at.Y+lineHeight, vg.Length(0)
 	if at.Y == 0 {
 		indent = (canvas.Size().X - at.X) / 2
 	}
 	for i, k := range keys {
-		corner := vg.Point{X: canvas.Min.X + indent + places[i].X, Y: top - places[i].Y - lineHeight}
+		corner := vg.Point{X: canvas.Min.X + indent + positions[i].X, Y: top - positions[i].Y - lineHeight}
 		box := draw.Canvas{Canvas: canvas.Canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: thumbnail, Y: lineHeight})}}
 		for _, t := range k.thumbnails {
 			t.Thumbnail(&box)

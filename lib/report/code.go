@@ -13,9 +13,10 @@ func (Code) fileName() string       { return "" }
 func (Code) check() error           { return nil }
 func (Code) files() ([]file, error) { return nil, nil }
 
-func (c Code) text(int, []string) (string, error) { return string(c) + "\n", nil }
+func (c Code) text(int, []string) (string, error) { return Printable(string(c)) + "\n", nil }
 
 func (c Code) rich() (bundle, error) {
+	c = Code(Printable(string(c)))
 	fence := "```"
 	for strings.Contains(string(c), fence) {
 		fence += "`"

@@ -235,10 +235,10 @@ func TestSparseFiguresAreDrawn(t *testing.T) {
 }
 
 func TestAHeatMapHasAKeyOnlyForShades(t *testing.T) {
-	for share, want := range map[float64]bool{0: false, 0.3: true, 1: false} {
-		svg, err := plots(HeatMap{Rows: []string{"a"}, Columns: []string{"b", "c"}, Values: [][]float64{{1, share}}}).svg()
+	for weight, want := range map[float64]bool{0: false, 0.3: true, 1: false} {
+		svg, err := plots(HeatMap{Rows: []string{"a"}, Columns: []string{"b", "c"}, Values: [][]float64{{1, weight}}}).svg()
 		if err != nil || bytes.Contains(svg, []byte(">25%<")) != want {
-			t.Errorf("a share of %g: the key should be there: %t; %v", share, want, err)
+			t.Errorf("a weight of %g: the key should be there: %t; %v", weight, want, err)
 		}
 	}
 }

@@ -1,18 +1,22 @@
 package report
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// printable makes s one line that cannot steer a terminal or reorder what follows it:
-// line breaks and tabs become spaces, and other controls are spelt out, as \x1b.
-func printable(s string) string {
+// Printable makes a message, such as an error that names a file, unable to steer a terminal or reorder what
+// follows it. Line feeds and tabs stay, other line breaks become spaces, and other controls are spelt out, as \x1b.
+func Printable(s string) string {
 	var b strings.Builder
-	for _, r := range strings.TrimSpace(s) {
+	for _, r := range s {
 		switch {
+		case r == '\n' || r == '\t':
+			b.WriteRune(r)
 		case unicode.IsSpace(r) && !unicode.Is(unicode.Zs, r):
 			b.WriteByte(' ')
 		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
@@ -22,6 +26,41 @@ func printable(s string) string {
 		}
 	}
 	return b.String()
+}
+
+var flatten = strings.NewReplacer("\n", " ", "\t", " ")
+
+// printable is Printable on one line.
+func printable(s string) string { return Printable(flatten.Replace(strings.TrimSpace(s))) }
+
+var plainWord = regexp.MustCompile(`^[\w./:,+@-]+$`)
+
+// ShellQuote returns text that a POSIX shell reads as exactly word. It is printable as it stands, so a command
+// that is shown can be pasted.
+func ShellQuote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	var b strings.Builder
+	for word != "" {
+		_, size := utf8.DecodeRuneInString(word)
+		switch char := word[:size]; {
+		case char == "'":
+			b.WriteString(`'\''`)
+		case char == "\n":
+			b.WriteString(`'$'\n''`) // older shells lack this form, but $(…) would drop a line feed
+		case char == "\t" || Printable(char) != char:
+			b.WriteString(`'"$(printf '`)
+			for _, octet := range []byte(char) {
+				fmt.Fprintf(&b, `\%03o`, octet)
+			}
+			b.WriteString(`')"'`)
+		default:
+			b.WriteString(char)
+		}
+		word = word[size:]
+	}
+	return "'" + b.String() + "'"
 }
 
 var (

@@ -11,7 +11,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A HeatMap shades a grid of shares, from white for 0 to dark blue for 1. One with no shade between has no key.
+// A HeatMap shades a grid of weights, such as attention weights, from white for 0 to dark blue for 1.
+// One with no shade between has no key.
 type HeatMap struct {
 	XLabel, YLabel string
 	Columns, Rows  []string
@@ -29,14 +30,14 @@ func (h HeatMap) check() error {
 func (h HeatMap) draw(canvas draw.Canvas) {
 	p := newAxes("", h.XLabel, h.YLabel)
 	for r, row := range h.Values {
-		for c, share := range row {
-			p.Add(cell(float64(c), float64(len(h.Rows)-1-r), share))
+		for c, weight := range row {
+			p.Add(cell(float64(c), float64(len(h.Rows)-1-r), weight))
 		}
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = nameTicks(h.Columns, false), nameTicks(h.Rows, true)
 	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
 	var keys []key
-	if slices.ContainsFunc(slices.Concat(h.Values...), func(share float64) bool { return share > 0 && share < 1 }) {
+	if slices.ContainsFunc(slices.Concat(h.Values...), func(weight float64) bool { return weight > 0 && weight < 1 }) {
 		for i, label := range []string{"10%", "25%", "50%", "100%"} {
 			keys = append(keys, key{label, []plot.Thumbnailer{cell(0, 0, []float64{0.1, 0.25, 0.5, 1}[i])}})
 		}
@@ -44,9 +45,9 @@ func (h HeatMap) draw(canvas draw.Canvas) {
 	drawWithKeys(canvas, p, keys)
 }
 
-// cell is the unit square around x and y. Only its lightness carries the share, so any eye can read it.
-func cell(x, y, share float64) *plotter.Polygon {
-	channel := func(dark float64) uint8 { return uint8(255 - (255-dark)*min(max(share, 0), 1)) }
+// cell is the unit square around x and y. Only its lightness carries the weight, so any eye can read it.
+func cell(x, y, weight float64) *plotter.Polygon {
+	channel := func(dark float64) uint8 { return uint8(255 - (255-dark)*min(max(weight, 0), 1)) }
 	corners := plotter.XYs{{X: x - 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y + 0.5}, {X: x - 0.5, Y: y + 0.5}}
 	return &plotter.Polygon{XYs: []plotter.XYs{corners}, Color: color.RGBA{channel(0), channel(0x3c), channel(0x82), 0xff}}
 }

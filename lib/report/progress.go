@@ -20,7 +20,7 @@ const (
 	pipeEvery     = 20 * time.Second
 )
 
-// A Progress shows how far one piece of work has come. It is safe for concurrent use.
+// A Progress shows how far one task has come. It is safe for concurrent use.
 type Progress struct {
 	// Metric names the dev score. Set it before the first Point.
 	Metric string
@@ -149,7 +149,7 @@ func (p *Progress) status() string {
 		}
 	}
 	if n := len(p.curve.Y); n > 0 {
-		status += fmt.Sprintf(", dev %s %.1f", p.Metric, p.curve.Y[n-1])
+		status += fmt.Sprintf(", dev %s %.1f", printable(p.Metric), p.curve.Y[n-1])
 	}
 	return status
 }
@@ -182,5 +182,5 @@ func (p *Progress) html() string {
 			p.curveHTML = `<img alt="Dev score so far" src="data:image/png;base64,` + base64.StdEncoding.EncodeToString(png) + `">`
 		}
 	}
-	return fmt.Sprintf("<p>%s <progress%s></progress> %s</p>%s", html.EscapeString(p.label), value, p.status(), p.curveHTML)
+	return fmt.Sprintf("<p>%s <progress%s></progress> %s</p>%s", html.EscapeString(p.label), value, html.EscapeString(p.status()), p.curveHTML)
 }
