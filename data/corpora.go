@@ -13,6 +13,8 @@ type DebianCorpus struct {
 	Title     string                    `json:"title"`
 	Licence   string                    `json:"licence"`
 	Version   string                    `json:"version"` // of every package
+	Release   string                    `json:"release"` // the codename of the Debian that has this version
+	Pools     []string                  `json:"pools"`   // with a package's file name appended, its address while it is current
 	Archive   string                    `json:"archive"` // with a package's SHA-1 appended, its permanent address
 	English   DebianPackage             `json:"english"` // the original of the help pages
 	Languages map[string]DebianLanguage `json:"languages"`

@@ -19,9 +19,16 @@ type File struct {
 	Size           int64  // published, or else 0
 	About          int64  // a guess at an unpublished size
 	SHA256, MD5    string // published, or else ""
+	Lookalike      Lookalike
 }
 
-// A Text is one language with English.
+// A Lookalike is another release's file, with the same name and layout, which only its size gives away.
+type Lookalike struct {
+	Title string
+	Lines int // within a factor of 2; 0 if there is no such file
+}
+
+// A Text is the corpora of one language with English.
 type Text struct {
 	Title              string
 	Train, Dev, Test   []Part
@@ -48,7 +55,7 @@ type Domain struct {
 	Lines int
 }
 
-// PaperCorpora describes the text of the paper scale.
+// PaperCorpora describes the corpora of the paper scale.
 func PaperCorpora() Published {
 	const wmt18, research = "https://data.statmt.org/wmt18/translation-task/", "free for research"
 	const czeng, czengLicence = "https://ufal.mff.cuni.cz/czeng", "non-commercial research, after registering"
@@ -69,7 +76,8 @@ func PaperCorpora() Published {
 	var czeng16 []Part
 	for i := range 10 {
 		name := fmt.Sprintf("data-plaintext-format.%d.tar", i)
-		files[name] = File{Title: "CzEng 1.6", Licence: czengLicence, URL: czeng, ByHand: true, About: 4e8}
+		files[name] = File{Title: "CzEng 1.6", Licence: czengLicence, URL: czeng + "/czeng16", ByHand: true, About: 4e8,
+			Lookalike: Lookalike{"CzEng 1.0", 1_500_000}} // a tenth of its 15M pairs, against 5M to 6M here
 		czeng16 = append(czeng16, Part{File: name, Columns: 4, Pattern: "data.plaintext-format/??train.gz"})
 	}
 	news := func(lang string, first, last, lines int) (names []string) {

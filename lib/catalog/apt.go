@@ -1,28 +1,56 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/heirloom-mt/heirloom/data"
 )
 
-// aptTimeout keeps an unreachable mirror from holding up the download from the archive.
+// aptTimeout keeps an unreachable mirror from holding up the download from Debian's own hosts.
 const aptTimeout = 3 * time.Minute
 
-// apt downloads packages of one version from the system's mirrors. It keeps its
+// osRelease describes the system. Tests point it elsewhere.
+var osRelease = "/etc/os-release"
+
+var errNoApt = errors.New("this system's apt cannot have the package")
+
+// apt downloads a corpus's packages from the system's mirrors. It keeps its
 // own package lists in a temporary folder, so it needs no root.
 type apt struct {
-	version string
-	dir     string // made by the first download
+	spec data.DebianCorpus
+	logf func(string, ...any)
+	dir  string // made by the first download
+	err  error  // the last failure, after which apt is left alone
 }
 
-func (a *apt) download(ctx context.Context, p data.DebianPackage) ([]byte, error) {
+// runsRelease reports whether this system is a release of Debian, or takes its packages from that release.
+func runsRelease(codename string) bool {
+	text, _ := os.ReadFile(osRelease) // macOS has none
+	return regexp.MustCompile(`(?m)^(VERSION|DEBIAN)_CODENAME="?` + regexp.QuoteMeta(codename) + `"?$`).Match(text)
+}
+
+// download returns a package's checked contents.
+func (a *apt) download(ctx context.Context, p data.DebianPackage) (deb []byte, err error) {
+	if _, err := exec.LookPath("apt-get"); err != nil || a.err != nil || !runsRelease(a.spec.Release) {
+		return nil, errNoApt
+	}
+	if deb, a.err = a.get(ctx, p); a.err == nil {
+		a.err = checkSum(bytes.NewReader(deb), p.Size, "SHA-256", sha256.New(), p.SHA256)
+	}
+	return deb, a.err
+}
+
+func (a *apt) get(ctx context.Context, p data.DebianPackage) ([]byte, error) {
 	if a.dir == "" {
 		var err error
 		if a.dir, err = os.MkdirTemp("", "heirloom-apt-"); err != nil {
@@ -31,14 +59,15 @@ func (a *apt) download(ctx context.Context, p data.DebianPackage) ([]byte, error
 		if err := os.MkdirAll(filepath.Join(a.dir, "lists", "partial"), 0o755); err != nil {
 			return nil, err
 		}
+		a.logf("Reading the package lists of this system's Debian mirror")
 		// One broken repository fails the update, while the others still serve.
 		// If none does, the download says so.
 		_ = a.run(ctx, "update")
 	}
-	if err := a.run(ctx, "download", p.Name+"="+a.version); err != nil {
+	if err := a.run(ctx, "download", p.Name+"="+a.spec.Version); err != nil {
 		return nil, err
 	}
-	return readChecked(filepath.Join(a.dir, aptFileName(p, a.version)), p)
+	return os.ReadFile(filepath.Join(a.dir, aptFileName(p, a.spec.Version)))
 }
 
 func (a *apt) run(ctx context.Context, args ...string) error {

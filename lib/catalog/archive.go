@@ -34,7 +34,7 @@ func eachMember(archive *tar.Reader, visit func(r io.Reader, name string) error)
 }
 
 // archived streams the lines of a gzipped file or, given a pattern, of those members of a tar archive that match.
-func archived(ctx context.Context, file, pattern string) corpus.Stream[string] {
+func (c Catalog) archived(ctx context.Context, file, pattern string) corpus.Stream[string] {
 	return func(visit func(string) error) error {
 		f, err := os.Open(file)
 		if err != nil {
@@ -52,7 +52,10 @@ func archived(ctx context.Context, file, pattern string) corpus.Stream[string] {
 				if err != nil {
 					return err
 				}
-				return read(unzipped, map[string]string{".tgz": ".tar"}[ext])
+				if err = read(unzipped, map[string]string{".tgz": ".tar"}[ext]); err == nil {
+					_, err = io.Copy(io.Discard, unzipped) // tar stops short of gzip's checksum
+				}
+				return err
 			case ".tar":
 				return eachMember(tar.NewReader(r), func(r io.Reader, member string) error {
 					if matches, _ := path.Match(pattern, member); !matches { // the patterns are ours
@@ -68,7 +71,7 @@ func archived(ctx context.Context, file, pattern string) corpus.Stream[string] {
 			err = fmt.Errorf("it does not hold %s", pattern)
 		}
 		if err != nil && visitErr == nil && ctx.Err() == nil {
-			err = fmt.Errorf("%s: %w; remove it, and fetch it again", file, err)
+			err = c.unreadable(file, err)
 		}
 		return err
 	}

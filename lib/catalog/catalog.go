@@ -1,21 +1,19 @@
-// Package catalog finds, downloads, checks, unpacks and splits the corpora that
+// Package catalog finds, downloads, checks, extracts and splits the corpora that
 // package data describes, and generates the toy languages.
 package catalog
 
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// The sources of text.
+// The sources of corpora.
 const (
 	LibreOffice     = "libreoffice"      // human translations: cs, et, fi and km
 	LibreOfficeHelp = "libreoffice-help" // the same, with the help pages as the domain: cs
@@ -25,19 +23,7 @@ const (
 	WMT20           = "wmt20"            // and that one's: cs and iu
 )
 
-// A Catalog says where corpora are kept. Several processes may share its folders.
-type Catalog struct {
-	Cache string    // the folder for downloads and unpacked text
-	Data  string    // $HEIRLOOM_DATA, for files put there by hand; may be empty
-	Log   io.Writer // told about slow work; may be nil
-	// Progress, unless nil, starts a display of a download.
-	Progress func(label string, total int) (update func(done int), stop func())
-	Pause    time.Duration // before a download is tried again; it doubles each time
-
-	Published *data.Published // unless nil, replaces the description of the papers' corpora
-}
-
-// Splits is a language's text, in memory. In each pair, Source is the language and Target is English.
+// Splits is a language's corpus, in memory. In each pair, Source is the language and Target is English.
 type Splits struct {
 	Train, Dev, Test  corpus.Corpus
 	Mono, MonoEnglish []string // text with no translation, in the language and in English
@@ -61,9 +47,9 @@ func (t Text) Reverse() Text {
 	return t
 }
 
-// An Entry is what is known of a language's text without reading or downloading anything.
+// An Entry is what is known of a language's corpus without reading or downloading anything.
 type Entry struct {
-	Identity     string   // changes whenever the text does, and so can key a cache
+	Identity     string   // names the files and settings that the text is made from, but not the code
 	Title        string   // for captions, with the licence
 	Pairs        int      // for training
 	Domains      []Domain // of the test set
@@ -74,13 +60,13 @@ type Entry struct {
 	Mono, MonoEnglish MonoEntry
 	LineBytes         int    // a rough mean, for estimates
 	Unpacked          string // the file in Cache that holds the text once it is loaded, if there is one
-	Streamed          bool   // from its files, which Obtain gets; other text is unpacked once, by Load
+	Streamed          bool   // from its files, which Obtain gets; other text is extracted once, by Load
 
 	load func(context.Context, Catalog) (Splits, error)
 	open func(context.Context, Catalog) (Text, error) // if it is streamed
 }
 
-// A MonoEntry is what is known of a monolingual text.
+// A MonoEntry is what is known of a monolingual corpus.
 type MonoEntry struct {
 	Lines int // about
 	Files []File
@@ -104,10 +90,10 @@ func hansardThenNews(hansard, all int) []Domain {
 	return []Domain{{"Hansard", 0, hansard}, {"news", hansard, all}}
 }
 
-// Lookup describes a language's text in a source.
+// Lookup describes a language's corpus in a source.
 func Lookup(source, lang string) (Entry, error) { return Catalog{}.Lookup(source, lang) }
 
-// Lookup describes a language's text in a source, as c would load it.
+// Lookup describes a language's corpus in a source, as c would load it.
 func (c Catalog) Lookup(source, lang string) (Entry, error) {
 	var entries map[string]Entry
 	switch source {
@@ -134,7 +120,7 @@ func (c Catalog) Lookup(source, lang string) (Entry, error) {
 	return entry, nil
 }
 
-// Load returns a language's text in memory, and obtains it first if need be.
+// Load returns a language's corpus in memory, and obtains it first if need be.
 func (c Catalog) Load(ctx context.Context, source, lang string) (Splits, error) {
 	entry, err := c.Lookup(source, lang)
 	if err != nil {
@@ -146,24 +132,11 @@ func (c Catalog) Load(ctx context.Context, source, lang string) (Splits, error) 
 	return entry.load(ctx, c)
 }
 
-// Open returns a language's text as streams, and obtains it if need be.
+// Open returns a language's corpus as streams, and obtains it if need be.
 func (c Catalog) Open(ctx context.Context, entry Entry) (Text, error) {
 	if entry.Streamed {
 		return entry.open(ctx, c)
 	}
 	splits, err := entry.load(ctx, c)
 	return splits.Text(), err
-}
-
-func (c Catalog) logf(format string, args ...any) {
-	if c.Log != nil {
-		_, _ = fmt.Fprintf(c.Log, format+"\n", args...)
-	}
-}
-
-func (c Catalog) progress(label string, total int) (update func(int), stop func()) {
-	if c.Progress == nil {
-		return func(int) {}, func() {}
-	}
-	return c.Progress(label, total)
 }

@@ -106,7 +106,7 @@ func TestLibreOffice(t *testing.T) {
 	c, spec := Catalog{Data: cache, Cache: t.TempDir()}, data.LibreOffice()
 	for _, l := range spec.Languages {
 		for _, p := range []data.DebianPackage{spec.English, l.Help, l.Interface} {
-			if deb, err := c.findLocal(p, spec.Version); deb == nil {
+			if path, err := c.findPackage(t.Context(), packageFile(spec, p)); path == "" {
 				t.Fatalf("%s lacks %s (%v)", cache, p.Name, err)
 			}
 		}

@@ -23,8 +23,8 @@ func helpEntries(spec data.DebianCorpus) map[string]Entry {
 		e.Domains, e.TrainDomains = twoYears(cut.Test), []Domain{{"help", 0, cut.Help}, {"interface", cut.Help, e.Pairs}}
 		e.Unpacked = cacheName(LibreOfficeHelp, lang, e.Identity)
 		e.load = func(ctx context.Context, c Catalog) (Splits, error) {
-			return c.cached(ctx, e.Unpacked, func() (Splits, error) {
-				help, messages, err := c.unpackLibreOffice(ctx, spec, lang)
+			return c.cached(ctx, e.Unpacked, func(c Catalog) (Splits, error) {
+				help, messages, err := c.extractLibreOffice(ctx, spec, lang)
 				return splitByDomain(help, messages, cut.Help), err
 			})
 		}

@@ -7,80 +7,83 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 )
 
-const (
-	// stallTimeout ends an attempt on which nothing has arrived for this long.
-	stallTimeout = 30 * time.Second
-	// A download gives up after so many attempts in a row that bring nothing. One that has begun is worth more patience.
-	attemptsAtFirst, attemptsOnceBegun = 3, 8
-)
+// stallTimeout ends an attempt on which nothing has arrived for this long.
+const stallTimeout = 30 * time.Second
 
-// A refusal is an answer that asking again will not change.
-type refusal struct{ error }
+// lock waits for a lock in Cache. Its unlock may be called whatever the error.
+func (c Catalog) lock(ctx context.Context, name string) (unlock func(), err error) {
+	lock, locked := flock.New(filepath.Join(c.Cache, name)), false
+	if err = os.MkdirAll(c.Cache, 0o755); err == nil {
+		locked, err = lock.TryLock()
+	}
+	if err == nil && !locked {
+		c.logf("Waiting for other work on %s", strings.TrimPrefix(strings.TrimSuffix(name, ".lock"), "."))
+		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err != nil {
+		err = fmt.Errorf("locking %s: %w", c.Cache, err)
+	}
+	return func() { _ = lock.Close() }, err
+}
 
-// download saves a file in Cache, once it has passed its checks. What has arrived stays in NAME.part, so that
-// a cut connection or a later run goes on from there.
-func (c Catalog) download(ctx context.Context, f File) error {
+// download saves a file in Cache, over any damaged one, once it has passed its checks. What has arrived stays in
+// NAME.part, so that a cut connection or a later run goes on from there. Unless it is nil, viaApt is tried first.
+func (c Catalog) download(ctx context.Context, f File, waits waits, viaApt func() ([]byte, error)) error {
 	path := filepath.Join(c.Cache, f.Name)
-	if err := os.MkdirAll(c.Cache, 0o755); err != nil {
+	unlock, err := c.lock(ctx, "."+f.Name+".lock")
+	defer unlock()
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(c.Cache, "."+f.Name+".lock"))
-	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
-		return err
+	if sum, err := c.check(ctx, f, path); err == nil { // another process was first
+		return c.accept(f, path, sum)
 	}
-	defer func() { _ = lock.Unlock() }()
-	if exists(path) { // another process was first
-		return nil
-	}
-
-	part := partial{path + ".part"}
-	for fruitless, most := 0, part.size(); ; {
-		err := c.attempt(ctx, f, part)
+	c.logf("Fetching %s (%s, about %.1f MB; licence: %s)", f.Name, f.Title, float64(f.Bytes())/1e6, f.Licence)
+	if viaApt != nil {
+		deb, err := viaApt()
 		if err == nil {
-			break
+			return renameio.WriteFile(path, deb, 0o644, renameio.WithTempDir(c.Cache))
 		}
-		limit := attemptsAtFirst
-		if fruitless++; part.size() > most {
-			fruitless, most = 0, part.size()
-		}
-		if most > 0 {
-			limit = attemptsOnceBegun
-		}
-		if _, refused := errors.AsType[refusal](err); refused || fruitless >= limit || ctx.Err() != nil {
-			return cmp.Or(ctx.Err(), err)
-		}
-		c.logf("%s: %v; trying again", f.Name, err)
-		select {
-		case <-time.After(c.Pause << fruitless):
-		case <-ctx.Done():
+		if !errors.Is(err, errNoApt) && ctx.Err() == nil {
+			c.logf("No %s from apt: %v", f.Name, err)
 		}
 	}
-	err := f.check(ctx, part.path)
-	if ctx.Err() != nil { // it is whole, and only unchecked
-		return ctx.Err()
+	part := &partial{path: path + ".part"}
+	sum, err := c.fetch(ctx, f, part, waits)
+	if err == nil {
+		err = c.accept(f, part.path, sum)
 	}
 	if err == nil {
-		c.notePass(f, part.path)
 		err = os.Rename(part.path, path)
+		part.discard()
 	}
-	_, _ = os.Remove(part.path), os.Remove(part.versionFile()) // at worst they take up room
 	return err
 }
 
 // A partial is an unfinished download. A second file holds the server's name for the version that it is of.
-type partial struct{ path string }
+type partial struct {
+	path      string
+	most      int64 // bytes that it has held; a server that always starts over brings nothing short of this
+	restarted bool  // after it failed its checks
+}
 
-func (p partial) versionFile() string { return p.path + ".version" }
+func (p *partial) discard() {
+	_, _, p.most = os.Remove(p.path), os.Remove(p.versionFile()), 0 // at worst they take up room
+}
 
-func (p partial) size() int64 {
+func (p *partial) versionFile() string { return p.path + ".version" }
+
+func (p *partial) size() int64 {
 	info, err := os.Stat(p.path)
 	if err != nil {
 		return 0
@@ -89,13 +92,13 @@ func (p partial) size() int64 {
 }
 
 // attempt asks once for the rest of a file.
-func (c Catalog) attempt(ctx context.Context, f File, part partial) error {
+func (c Catalog) attempt(ctx context.Context, f File, address string, part *partial) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing arrived for %s", stallTimeout)) })
 	defer stall.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.URL, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return refusal{err}
 	}
@@ -108,13 +111,15 @@ func (c Catalog) attempt(ctx context.Context, f File, part partial) error {
 		}
 	}
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err // without the address, which the caller knows
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 
-	flags, answered := os.O_WRONLY|os.O_CREATE|os.O_APPEND, fmt.Errorf("the server answered %s", response.Status)
-	switch code := response.StatusCode; {
+	code, flags := response.StatusCode, os.O_WRONLY|os.O_CREATE|os.O_APPEND
+	switch answered := fmt.Errorf("the server answered %d %s", code, http.StatusText(code)); {
 	case code == http.StatusOK:
 		flags, have = flags|os.O_TRUNC, 0
 		version := response.Header.Get("ETag")
@@ -129,7 +134,11 @@ func (c Catalog) attempt(ctx context.Context, f File, part partial) error {
 	case code == http.StatusRequestedRangeNotSatisfiable && have > 0:
 		return nil // all is here, if the checks agree
 	case code >= 500, code == http.StatusRequestTimeout, code == http.StatusTooManyRequests:
-		return answered
+		wait := retryAfter(response.Header)
+		if wait > 0 {
+			answered = fmt.Errorf("%w, and said to wait %s", answered, wait.Round(time.Second))
+		}
+		return busy{answered, wait}
 	case code != http.StatusPartialContent:
 		return refusal{answered}
 	}

@@ -55,7 +55,7 @@ func served(t *testing.T, serve func(n int32, w http.ResponseWriter, r *http.Req
 	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(requests.Add(1), w, r) }))
 	t.Cleanup(server.Close)
-	return Catalog{Cache: t.TempDir(), Data: t.TempDir()}, File{Name: "news.gz", File: data.File{URL: server.URL}}, requests
+	return Catalog{Cache: t.TempDir(), Data: t.TempDir(), after: atOnce}, File{Name: "news.gz", File: data.File{URL: server.URL}}, requests
 }
 
 func TestDownloadsSurviveBadConnections(t *testing.T) {

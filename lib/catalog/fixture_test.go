@@ -13,8 +13,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/blakesmith/ar"
 	"github.com/ulikunitz/xz"
@@ -75,6 +77,7 @@ type fixture struct {
 	t        *testing.T
 	spec     data.DebianCorpus
 	debs     map[string][]byte // by package name
+	log      syncLog
 	requests atomic.Int32
 	bin      string // the only folder on PATH
 }
@@ -83,7 +86,8 @@ func serveWhole(w http.ResponseWriter, deb []byte) { _, _ = w.Write(deb) }
 
 func newFixture(t *testing.T, serve func(w http.ResponseWriter, deb []byte)) *fixture {
 	f := &fixture{t: t, debs: map[string][]byte{}, bin: t.TempDir()}
-	f.Catalog = Catalog{Cache: filepath.Join(t.TempDir(), "corpora"), Data: t.TempDir()}
+	f.Catalog = Catalog{Cache: filepath.Join(t.TempDir(), "corpora"), Data: t.TempDir(), Log: &f.log, after: atOnce}
+	f.system("ID=debian\nVERSION_CODENAME=bookworm\n")
 	t.Setenv("PATH", f.bin)
 	pin := func(name, path, content string) data.DebianPackage {
 		deb := buildDeb(t, path, content)
@@ -94,6 +98,7 @@ func newFixture(t *testing.T, serve func(w http.ResponseWriter, deb []byte)) *fi
 	f.spec = data.DebianCorpus{
 		Title:   "miniature",
 		Version: "4:1.0",
+		Release: "bookworm",
 		English: pin("help-en", "./usr/share/libreoffice/help/en-US/text/a.html", `<p>Contents</p>
 			<h1 id="hd_1"><a name="top"></a>Tables &amp;<br>frames </h1>
 			<p id="par_1">Press   the key `+keys+`.</p>
@@ -147,4 +152,37 @@ func (f *fixture) inCache(pattern string) []string {
 	paths, err := filepath.Glob(filepath.Join(f.Cache, pattern))
 	check(f.t, err)
 	return paths
+}
+
+// system gives the machine an os-release file.
+func (f *fixture) system(release string) {
+	f.put(f.bin, "os-release", []byte(release))
+	was := osRelease
+	osRelease = filepath.Join(f.bin, "os-release")
+	f.t.Cleanup(func() { osRelease = was })
+}
+
+// atOnce is a clock on which no wait takes any time.
+func atOnce(time.Duration) <-chan time.Time { return time.After(0) }
+
+type syncLog struct {
+	sync.Mutex
+	text strings.Builder
+}
+
+func (l *syncLog) Write(data []byte) (int, error) {
+	l.Lock()
+	defer l.Unlock()
+	return l.text.Write(data)
+}
+
+// logged checks the log since it was last checked.
+func (f *fixture) logged(wants ...string) {
+	f.t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(f.log.text.String(), want) {
+			f.t.Errorf("the log lacks %q:\n%s", want, &f.log.text)
+		}
+	}
+	f.log.text.Reset()
 }

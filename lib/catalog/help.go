@@ -22,9 +22,9 @@ func helpPairs(ctx context.Context, englishDeb, translatedDeb []byte) (corpus.Co
 		return nil, err
 	}
 	pairs := map[string]corpus.Pair{}
-	for place, text := range translated {
-		if original, ok := english[place]; ok {
-			pairs[place] = corpus.Pair{Source: text, Target: original}
+	for key, text := range translated {
+		if original, ok := english[key]; ok {
+			pairs[key] = corpus.Pair{Source: text, Target: original}
 		}
 	}
 	return sortedValues(pairs), nil

@@ -11,10 +11,6 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// extractVersion is part of LibreOffice's identity. Raise it when the same
-// packages give other pairs.
-const extractVersion = 1
-
 func libreOfficeEntries(spec data.DebianCorpus) map[string]Entry {
 	entries := map[string]Entry{}
 	for lang, l := range spec.Languages {
@@ -32,30 +28,29 @@ func libreOfficeEntries(spec data.DebianCorpus) map[string]Entry {
 
 func libreOfficeIdentity(spec data.DebianCorpus, lang string) string {
 	l := spec.Languages[lang]
-	return fmt.Sprintf("%s/%s extract:%d split:%d train:%d sha256:%s,%s,%s", LibreOffice, lang,
-		extractVersion, splitVersion, l.TrainPairs, spec.English.SHA256, l.Help.SHA256, l.Interface.SHA256)
+	return fmt.Sprintf("%s/%s train:%d sha256:%s,%s,%s", LibreOffice, lang,
+		l.TrainPairs, spec.English.SHA256, l.Help.SHA256, l.Interface.SHA256)
 }
 
 func (c Catalog) loadLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (Splits, error) {
-	return c.cached(ctx, cacheName(LibreOffice, lang, libreOfficeIdentity(spec, lang)), func() (Splits, error) {
-		help, messages, err := c.unpackLibreOffice(ctx, spec, lang)
+	return c.cached(ctx, cacheName(LibreOffice, lang, libreOfficeIdentity(spec, lang)), func(c Catalog) (Splits, error) {
+		help, messages, err := c.extractLibreOffice(ctx, spec, lang)
 		return split(append(help, messages...), spec.Languages[lang].TrainPairs, spec.Languages[lang].Unspaced), err
 	})
 }
 
-// unpackLibreOffice returns the translated pairs of the help pages and of the interface.
-func (c Catalog) unpackLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (help, messages corpus.Corpus, err error) {
+// extractLibreOffice returns the translated pairs of the help pages and of the interface.
+func (c Catalog) extractLibreOffice(ctx context.Context, spec data.DebianCorpus, lang string) (help, messages corpus.Corpus, err error) {
 	l := spec.Languages[lang]
-	debs, err := c.obtain(ctx, spec, spec.English, l.Help, l.Interface)
+	debs, err := c.obtainPackages(ctx, spec, lang)
 	if err != nil {
 		return nil, nil, err
 	}
-	c.logf("Unpacking LibreOffice's %s translation", lang)
 	if help, err = helpPairs(ctx, debs[spec.English], debs[l.Help]); err != nil {
-		return nil, nil, fmt.Errorf("unpacking %s and %s: %w", spec.English.Name, l.Help.Name, err)
+		return nil, nil, fmt.Errorf("extracting %s and %s: %w", spec.English.Name, l.Help.Name, err)
 	}
 	if messages, err = interfacePairs(ctx, debs[l.Interface]); err != nil {
-		return nil, nil, fmt.Errorf("unpacking %s: %w", l.Interface.Name, err)
+		return nil, nil, fmt.Errorf("extracting %s: %w", l.Interface.Name, err)
 	}
 	return slices.DeleteFunc(help, untranslated), slices.DeleteFunc(messages, untranslated), nil
 }

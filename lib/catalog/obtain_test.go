@@ -78,45 +78,63 @@ func TestFilesPutThereByHand(t *testing.T) {
 	f.loads(0)
 }
 
-func TestDamagedCache(t *testing.T) {
-	f := newFixture(t, serveWhole)
-	f.put(f.Cache, "help-en_1.0_all.deb", f.debs["help-en"][:100])
-	f.loads(3)
-	text := f.inCache("*.tsv")[0]
-	check(t, os.Truncate(text, 20))
-	f.fails(text, "delete the file")
-	check(t, os.Remove(text))
-	f.loads(3)
-}
-
-func TestCacheKeepsEverySplit(t *testing.T) {
-	c, want := Catalog{Cache: t.TempDir()}, toySplits("iu")
-	for _, build := range []func() (Splits, error){
-		func() (Splits, error) { return want, nil },
-		func() (Splits, error) { return Splits{}, errors.New("built twice") },
-	} {
-		if got, err := c.cached(t.Context(), "iu.tsv", build); err != nil || !cmp.Equal(got, want) {
-			t.Errorf("the splits changed (%v)", err)
-		}
-	}
-}
-
-// This apt has one package, a wrong file for the second, and not the third.
-func TestAptComesBeforeTheArchive(t *testing.T) {
-	f := newFixture(t, serveWhole)
+// installApt adds an apt that has one package, a wrong file for the second, and not the third. It returns a
+// function that counts the calls with some words in them.
+func (f *fixture) installApt() (calls func(words string) int) {
 	f.put(f.bin, "help-en.deb", f.debs["help-en"])
 	f.put(f.bin, "apt-get", fmt.Appendf(nil, `#!/bin/sh
 lists=${2#-oDir::State::Lists=}
+echo "$4 $5" >>'%[1]s/calls'
 case "$4 $5" in
 "update ") test -d "$lists/partial" && echo >"$lists/updated" ;;
-"download help-en=4:1.0") test -f "$lists/updated" && /bin/cp '%s/help-en.deb' help-en_4%%3a1.0_all.deb ;;
+"download help-en=4:1.0") test -f "$lists/updated" && /bin/cp '%[1]s/help-en.deb' help-en_4%%3a1.0_all.deb ;;
 "download help-et=4:1.0") echo wrong >help-et_4%%3a1.0_all.deb ;;
 *) echo "E: Version not found" >&2; exit 100 ;;
 esac
 `, f.bin))
+	return func(words string) int {
+		calls, _ := os.ReadFile(f.bin + "/calls")
+		return strings.Count(string(calls), words)
+	}
+}
+
+func TestAptIsLeftAloneOnOtherSystems(t *testing.T) {
+	for _, release := range []string{"ID=ubuntu\nID_LIKE=debian\nVERSION_CODENAME=noble\n", "ID=debian\nVERSION_CODENAME=trixie\n", ""} {
+		f := newFixture(t, serveWhole)
+		calls := f.installApt()
+		f.system(release)
+		if f.loads(3); calls("\n") > 0 {
+			t.Errorf("apt was called on %q", release)
+		}
+	}
+}
+
+func TestLanguagesShareTheEnglishPackage(t *testing.T) {
+	f := newFixture(t, serveWhole)
+	calls, langs := f.installApt(), []string{"cs", "fi", "km"}
+	for _, lang := range langs {
+		f.spec.Languages[lang] = f.spec.Languages["et"]
+	}
+	var loaders sync.WaitGroup
+	for _, lang := range langs {
+		loaders.Go(func() {
+			if _, err := f.loadLibreOffice(t.Context(), f.spec, lang); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if loaders.Wait(); calls("help-en") != 1 || f.requests.Load() != 2 {
+		t.Errorf("apt fetched English %d times, and there were %d downloads", calls("help-en"), f.requests.Load())
+	}
+}
+
+func TestAptComesBeforeTheArchive(t *testing.T) {
+	f := newFixture(t, serveWhole)
+	f.installApt()
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	f.loads(2)
+	f.logged("Reading the package lists", "No help-et_1.0_all.deb from apt: its size is not")
 	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
 		t.Errorf("apt left %v behind (%v)", left, err)
 	}

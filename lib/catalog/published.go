@@ -14,9 +14,6 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// publishedVersion is part of the identity of the papers' text. Raise it when the same files give other lines.
-const publishedVersion = 1
-
 // publishedEntries describes the languages of one paper.
 func publishedEntries(spec data.Published, paper string) map[string]Entry {
 	// No language is trained on what any other is scored on, since each may be another's parent.
@@ -43,7 +40,7 @@ func publishedEntries(spec data.Published, paper string) map[string]Entry {
 		for _, f := range e.Files {
 			pinned = append(pinned, f.SHA256+f.MD5...)
 		}
-		e.Identity = fmt.Sprintf("%s/%s extract:%d files:%.8x", paper, lang, publishedVersion, sha256.Sum256(pinned))
+		e.Identity = fmt.Sprintf("%s/%s files:%.8x", paper, lang, sha256.Sum256(pinned))
 		e.open = func(ctx context.Context, c Catalog) (Text, error) { return c.openPublished(ctx, e, text, held) }
 		entries[lang] = e
 	}
@@ -76,7 +73,7 @@ func (c Catalog) openPublished(ctx context.Context, e Entry, spec data.Text, hel
 		return obtained(ctx, c, files, func() corpus.Stream[string] {
 			var years []corpus.Stream[string]
 			for _, name := range names {
-				years = append(years, corpus.Map(archived(ctx, c.find(name), ""), tidy).Keep(usable))
+				years = append(years, corpus.Map(c.archived(ctx, c.find(name), ""), tidy).Keep(usable))
 			}
 			return corpus.Concat(years...)
 		})
@@ -102,9 +99,9 @@ func (c Catalog) pairs(ctx context.Context, parts []data.Part) corpus.Stream[cor
 	for _, part := range parts {
 		file := c.find(part.File)
 		if part.Columns > 0 {
-			streams = append(streams, lastColumns(archived(ctx, file, part.Pattern), part.Columns, file))
+			streams = append(streams, lastColumns(c.archived(ctx, file, part.Pattern), part.Columns, file))
 		} else {
-			streams = append(streams, corpus.Beside(archived(ctx, file, part.Members[0]), archived(ctx, file, part.Members[1]),
+			streams = append(streams, corpus.Beside(c.archived(ctx, file, part.Members[0]), c.archived(ctx, file, part.Members[1]),
 				fmt.Errorf("%s: %s and %s differ in their number of lines; remove it, and fetch it again", file, part.Members[0], part.Members[1])))
 		}
 	}

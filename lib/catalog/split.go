@@ -10,22 +10,19 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// splitVersion is part of every identity. Raise it when this file's results change.
-const splitVersion = 1
-
 const (
 	maxWords        = 35
 	minHeldOutWords = 4 // the papers' minimum; on training text it would halve the corpus
 )
 
-// English sides are dealt into lots. One is the test set, and one the dev set.
+// English sides are hashed into buckets. One is the test set, and one the dev set.
 const (
-	testLot = 0
-	devLot  = 1
-	lots    = 20
+	testBucket = 0
+	devBucket  = 1
+	buckets    = 20
 )
 
-// fingerprint decides the lot of an English side. It knows nothing of the other
+// fingerprint decides the bucket of an English side. It knows nothing of the other
 // language, so no parent can be trained on what a child is tested on.
 func fingerprint(english string) uint64 {
 	sum := sha256.Sum256([]byte(corpus.Normalise(english)))
@@ -49,13 +46,13 @@ func sentences(paragraph string) []string {
 // sentence inside a longer paragraph.
 func quotesHeldOut(p corpus.Pair) bool {
 	return slices.ContainsFunc(sentences(p.Target), func(sentence string) bool {
-		lot := fingerprint(sentence) % lots
-		return (lot == testLot || lot == devLot) && corpus.CountWords(sentence) >= minHeldOutWords
+		bucket := fingerprint(sentence) % buckets
+		return (bucket == testBucket || bucket == devBucket) && corpus.CountWords(sentence) >= minHeldOutWords
 	})
 }
 
 // testable keeps the single sentences that are long enough. The sentences of a
-// longer paragraph have lots of their own, and may be in the training text.
+// longer paragraph have buckets of their own, and may be in the training text.
 func testable(pairs corpus.Corpus, unspaced bool) corpus.Corpus {
 	return slices.DeleteFunc(pairs, func(p corpus.Pair) bool {
 		return len(sentences(p.Target)) > 1 || corpus.CountWords(p.Target) < minHeldOutWords ||
@@ -73,10 +70,10 @@ func split(pairs corpus.Corpus, trainPairs int, unspaced bool) Splits {
 	}
 	var s Splits
 	for _, f := range slices.Sorted(maps.Keys(distinct)) {
-		switch p := distinct[f]; f % lots {
-		case testLot:
+		switch p := distinct[f]; f % buckets {
+		case testBucket:
 			s.Test = append(s.Test, p)
-		case devLot:
+		case devBucket:
 			s.Dev = append(s.Dev, p)
 		default:
 			s.Train = append(s.Train, p)

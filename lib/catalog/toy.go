@@ -2,16 +2,12 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
-
-// toyVersion is part of the toy languages' identity. Raise it when their text changes.
-const toyVersion = 1
 
 const (
 	toyDrawn   = 4000 // sentences, which is ample to fill every split
@@ -69,7 +65,7 @@ func toyEntries() map[string]Entry {
 		if lang == "cs" {
 			domains = twoYears(toyHeldOut)
 		}
-		entries[lang] = Entry{Identity: fmt.Sprintf("%s/%s grammar:%d split:%d", Toy, lang, toyVersion, splitVersion),
+		entries[lang] = Entry{Identity: Toy + "/" + lang,
 			Title: "generated toy languages (Apache-2.0)", Pairs: l.trainPairs, Domains: domains,
 			Unspaced: [2]bool{l.unspaced}, LineBytes: 30, Mono: MonoEntry{Lines: toyMono}, MonoEnglish: MonoEntry{Lines: toyMono},
 			load: func(context.Context, Catalog) (Splits, error) { return toySplits(lang), nil }}

@@ -128,7 +128,7 @@ func TestRealWMTText(t *testing.T) {
 	c, spec := Catalog{Cache: t.TempDir(), Data: filepath.Join(shared, "corpora", "wmt")}, data.WMT()
 	var texts [][]string
 	for _, text := range spec.Texts() { // found here first, so that nothing is downloaded
-		lines, err := c.findText(text)
+		lines, err := plainText(filepath.Join(c.Data, text.File), text)
 		check(t, err)
 		texts = append(texts, lines)
 	}
