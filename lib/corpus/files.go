@@ -6,16 +6,10 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // MaxFileBytes limits a file that is trained on, after unzipping. Such text is held in memory.
 const MaxFileBytes = 512 << 20
-
-// Clean composes accents, and turns each run of white space into one space or, at the ends, none.
-// All text that a model reads has been through it.
-func Clean(line string) string { return strings.Join(Words(norm.NFC.String(line)), " ") }
 
 // An Input is a user's parallel text, cleaned.
 type Input struct {

@@ -21,12 +21,59 @@ import (
 // sentence, and stops a file without line breaks from filling the memory.
 const MaxLineBytes = 16 << 20
 
-// Lines streams the lines of r, which errors call name. An error ends the sequence.
+// A LineReader turns bytes into lines of text.
 //
 // Only LF ends a line, and a CR just before it is dropped: a stray CR, U+0085
 // or U+2028 must not shift one side of a corpus against the other. The last
 // line needs no LF. A byte order mark selects UTF-16 if it says so; all other text must be UTF-8. It is removed
-// from the start of any line, since joined files have several. Gzipped text is unzipped. Nothing is trimmed or normalised.
+// from the start of any line, since joined files have several. Nothing is trimmed or normalised.
+type LineReader struct {
+	text   *bufio.Reader
+	name   string
+	number int
+	err    error // what the next read gives, if that is known
+}
+
+// NewLineReader reads r, which errors call name. It waits for the first byte.
+func NewLineReader(r io.Reader, name string) *LineReader {
+	text := bufio.NewReaderSize(r, 1<<16)
+	// The decoder waits for three bytes, and a typed line may have fewer. No UTF-8 starts as a mark of UTF-16 does.
+	first, err := text.Peek(1)
+	if err == nil && first[0] >= 0xfe {
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), 1<<16)
+	}
+	return &LineReader{text: text, name: name, err: err}
+}
+
+// Number returns that of the line last read, counted from 1.
+func (r *LineReader) Number() int { return r.number }
+
+// Next returns the next line, or [io.EOF] after the last.
+func (r *LineReader) Next() (string, error) {
+	r.number++
+	var line string
+	if r.err == nil {
+		line, r.err = readLine(r.text)
+	}
+	err, last := r.err, errors.Is(r.err, io.EOF)
+	switch {
+	case r.number <= 2 && strings.Contains(line, "\x00"): // later, it is just a character
+		err = errors.New("a zero byte, as in UTF-16 without a byte order mark; save the file as UTF-8 text, or convert it with iconv")
+	case last && r.number == 1 && strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
+		err = errors.New("it holds CR but no LF, so its lines are unclear; save it with LF or CRLF line endings")
+	case last:
+		err = nil
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s, line %d: %w", r.name, r.number, err)
+	}
+	if line = strings.TrimPrefix(line, "\ufeff"); line == "" {
+		return "", io.EOF
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil
+}
+
+// Lines streams the lines of r by the rules of [LineReader], unzipping it if it is gzipped. An error ends the sequence.
 func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		plain, err := unpack(r)
@@ -34,21 +81,8 @@ func Lines(r io.Reader, name string) iter.Seq2[string, error] {
 			yield("", fmt.Errorf("%s: %w", name, err))
 			return
 		}
-		text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)))
-		for number := 1; ; number++ {
-			line, err := readLine(text)
-			last := errors.Is(err, io.EOF)
-			if last && number == 1 && strings.Contains(strings.TrimSuffix(line, "\r"), "\r") {
-				err, last = errors.New("it holds CR but no LF, so its lines are unclear; save it with LF or CRLF line endings"), false
-			}
-			if number <= 2 && strings.Contains(line, "\x00") { // later, it is just a character
-				err, last = errors.New("a zero byte, as in UTF-16 without a byte order mark; save the file as UTF-8 text, or convert it with iconv"), false
-			}
-			if err != nil && !last {
-				yield("", fmt.Errorf("%s, line %d: %w", name, number, err))
-				return
-			}
-			if line = strings.TrimPrefix(line, "\ufeff"); line != "" && !yield(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), nil) || last {
+		for lines := NewLineReader(plain, name); ; {
+			if line, err := lines.Next(); errors.Is(err, io.EOF) || !yield(line, err) || err != nil {
 				return
 			}
 		}
