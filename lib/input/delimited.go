@@ -109,6 +109,7 @@ func (r *rowReader) wasQuoted(cell int) bool {
 // cells, or just those with a comma. Any line can settle it, so this reads on to the first mark that is a writer's.
 func quotedByProgram(f file) (bool, error) {
 	marks, certain, all, byComma := false, false, true, true
+	width, brokenWidth := 0, 0 // of the rows without a quoted tab or line break, and of those with one
 	err := f.read(func(r io.Reader) error {
 		rows := dialect{'\t', true}.reader(r, f.name)
 		return rows.each(func(row record) error {
@@ -116,10 +117,11 @@ func quotedByProgram(f file) (bool, error) {
 				// A quotation that opens on one row and closes on a later one leaves each line a row of its own.
 				short := func(text string) bool { return !isBlank(text) && strings.Count(text, "\t") < len(row.cells)-1 }
 				if len(row.cells) > 1 && (len(rows.raw) == 1 || slices.ContainsFunc(rows.raw, short)) {
-					certain = true
-				} else {
-					all, byComma = false, false
+					brokenWidth = len(row.cells)
 				}
+				all, byComma = all && len(row.cells) > 1, false
+			} else if filled(row.cells) > 1 {
+				width = len(row.cells)
 			}
 			for i, cell := range row.cells {
 				quoted := rows.wasQuoted(i)
@@ -136,5 +138,6 @@ func quotedByProgram(f file) (bool, error) {
 	if _, ok := errors.AsType[quoteError](err); ok {
 		return false, nil
 	}
+	certain = certain || brokenWidth > 0 && (width == 0 || width == brokenWidth)
 	return marks && (certain || all || byComma), err
 }

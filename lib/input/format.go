@@ -76,6 +76,9 @@ func (f file) format() (found format, err error) {
 		found, err = formatOf(string(start), f.name)
 		return err
 	})
+	if found == textFormat && f.extension() == "jsonl" && f.size > 0 {
+		found = jsonFormat // so that a faulty first line is named
+	}
 	return found, err
 }
 

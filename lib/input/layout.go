@@ -56,12 +56,12 @@ func (d dialect) layout(sample string, asked []string) layout {
 	l := layout{dialect: d, data: rows, width: 1}
 	if at := findHeader(rows, asked); at >= 0 {
 		l.titles, l.header, l.data, l.start = at, rows[at], rows[at+1:], rows[at].line+1
-	} else if at := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); 0 < at && at <= maxTitles && 2*at <= len(rows) {
+	} else if at := slices.IndexFunc(rows, isRow); 0 < at && at <= maxTitles && 2*at <= len(rows) {
 		l.titles, l.data, l.start = at, rows[at:], rows[at].line
 	}
 	counts := map[int]int{}
 	for _, row := range rows[l.titles:] {
-		if n := len(row.cells); n > 1 {
+		if n := len(row.cells); isRow(row) {
 			if counts[n]++; counts[n] > counts[l.width] {
 				l.width = n
 			}
@@ -69,9 +69,9 @@ func (d dialect) layout(sample string, asked []string) layout {
 	}
 	total := len(rows) - l.titles
 	if l.header.cells == nil {
-		total = len(rows) // or a separator in the last line alone would fit best
+		total = len(rows) // else a separator in the last lines alone would fit best
 	}
-	if err != nil && len(rows) < sampleRows/10 {
+	if err != nil && len(rows) < sampleRows/10 { // too early to be where the sample ends
 		total++
 	}
 	l.fit = float64(counts[l.width]) / float64(max(total, 1))
@@ -80,6 +80,9 @@ func (d dialect) layout(sample string, asked []string) layout {
 	}
 	return l
 }
+
+// isRow reports whether a line has columns, and is not the one that tells Excel the separator.
+func isRow(r record) bool { return len(r.cells) > 1 && r.cells[0] != "sep=" }
 
 func filled(cells []string) (n int) {
 	for _, cell := range cells {

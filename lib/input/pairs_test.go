@@ -21,11 +21,12 @@ func TestQuotationMarksInTSV(t *testing.T) {
 		"Kass.\t\"A cat.\n\"\nKoer.\t\"A\tdog.\"\nHiir.\tMouse.": pairs("Kass.", "A cat.", "Koer.", "A dog.", "Hiir.", "Mouse."),
 		late + "\"\"\"Ei\"\"\"\tNo":                              append(slices.Repeat(pairs("Üks", "One thing"), 2*sampleRows), pairs(`"Ei"`, "No")...),
 		// A writer's.
-		"\"Tere!\"\t\"Hello!\"\nKolm\tThree":     pairs(`"Tere!"`, `"Hello!"`, "Kolm", "Three"),
-		"\"Tere, ütles ta.\tHello\nJah\"\tYes":   pairs(`"Tere, ütles ta.`, "Hello", `Jah"`, "Yes"),
-		"Tere.\t\"Hello.\nJah.\tYes.\"":          pairs("Tere.", `"Hello.`, "Jah.", `Yes."`),
-		"\"Tere.\tHello.\"\nJah.\tYes.":          pairs(`"Tere.`, `Hello."`, "Jah.", "Yes."),
-		"\"Üks, kaks\"\tTwo\nKolm\tSay \"this\"": pairs(`"Üks, kaks"`, "Two", "Kolm", `Say "this"`),
+		"Tere.\t\"Hello.\nJah.\"\tYes.\nEi.\tNo.": pairs("Tere.", `"Hello.`, `Jah."`, "Yes.", "Ei.", "No."),
+		"\"Tere!\"\t\"Hello!\"\nKolm\tThree":      pairs(`"Tere!"`, `"Hello!"`, "Kolm", "Three"),
+		"\"Tere, ütles ta.\tHello\nJah\"\tYes":    pairs(`"Tere, ütles ta.`, "Hello", `Jah"`, "Yes"),
+		"Tere.\t\"Hello.\nJah.\tYes.\"":           pairs("Tere.", `"Hello.`, "Jah.", `Yes."`),
+		"\"Tere.\tHello.\"\nJah.\tYes.":           pairs(`"Tere.`, `Hello."`, "Jah.", "Yes."),
+		"\"Üks, kaks\"\tTwo\nKolm\tSay \"this\"":  pairs(`"Üks, kaks"`, "Two", "Kolm", `Say "this"`),
 	} {
 		if _, got, err := readPairs("-", text); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%.70q: got %.3q, %v", text, got[max(0, len(got)-3):], err)
@@ -49,6 +50,7 @@ func TestHeadersTitlesAndColumns(t *testing.T) {
 		{"", "My corpus\n" + rows, numbers, "above line 2 was taken for a title"},
 		{"", "Made by\tPeeter\nOn\tMonday\n\nEt\tEn\n" + rows, numbers, "line 4 was taken for a header"},
 		{"", "sep=;\net;en\nKolm;Three\nNeli;Four", numbers, "for the reverse, give -:en,et"},
+		{"", "sep=\t\n" + rows, numbers, "above line 2 was taken for a title"},
 		{"", "Kolm,Three\nNeli,Four", numbers, ""},
 		{"", "target\tsource\nThree\tKolm\nFour\tNeli", numbers, "the source is source"},
 		{"", "reference\tEstonian\nThree\tKolm\nFour\tNeli", numbers, "the source is Estonian"},
@@ -133,6 +135,7 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"-", `{"et":"Kass","en":"Cat"}` + "\n" + `{"et":"Koer"}`, `line 2: no text under the key "en"`},
 		{"-", `{"et":"Kass","en":"Cat"}{"et":"Koer","en":"Dog"}`, "line 1: not valid JSON Lines"},
 		{"-", `{"et":"Kass","en":"Cat"}` + "\n" + `{"et":`, "line 2: not valid JSON Lines"},
+		{save(t, "a.jsonl", "// A corpus\n{}"), "", "line 1: not valid JSON Lines"},
 		{"-", "[\n {\"et\": \"Kass\"}]", "jq -c"},
 		{"-", "<?xml version='1.0'?><xliff/>", "not TMX"},
 		{"-", zipped("[Content_Types].xml", "", "xl/a", ""), "a spreadsheet"},

@@ -107,7 +107,7 @@ func (t *table) findPair() ([]int, error) {
 	chosen := t.where(func(c column) bool { return c.role == holdsText })
 	ids := t.where(func(c column) bool { return c.role == holdsIDs })
 	switch {
-	case len(chosen) == 1 && ids != nil:
+	case len(chosen) == 1 && ids != nil && len(ids) == len(t.columns)-1:
 		return nil, fmt.Errorf("%s has ids or labels beside one text, and no translation: %s; give two such files as %s,OTHER:%d",
 			t.name, t.list(), t.syntax(strconv.Itoa(chosen[0]+1)), chosen[0]+1)
 	case len(t.columns) < 2:
