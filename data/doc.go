@@ -4,7 +4,7 @@ package data
 
 import _ "embed"
 
-// Scales is the JSON that experiment.LoadScale reads.
+// Scales is the JSON that recipe.LoadScale reads.
 //
 //go:embed scales.json
 var Scales string

@@ -4,6 +4,7 @@
 package backend
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -38,16 +39,23 @@ func Open() (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch precision := os.Getenv("HEIRLOOM_PRECISION"); precision {
-	case "":
-	case "float32":
-		b.Precision = dtypes.Float32
-	case "bfloat16":
-		b.Precision = dtypes.BFloat16
-	default:
-		return nil, fmt.Errorf("HEIRLOOM_PRECISION is %q: set it to float32 or bfloat16, or unset it", precision)
+	if b.Precision, err = Precision(os.Getenv("HEIRLOOM_PRECISION"), b.Precision); err != nil {
+		return nil, fmt.Errorf("HEIRLOOM_PRECISION: %w", err)
 	}
 	return b, nil
+}
+
+// Precision returns the type that a precision names, or the usual one for "".
+func Precision(name string, usual dtypes.DType) (dtypes.DType, error) {
+	switch name {
+	case "":
+		return usual, nil
+	case "float32":
+		return dtypes.Float32, nil
+	case "bfloat16":
+		return dtypes.BFloat16, nil
+	}
+	return usual, fmt.Errorf("no precision is called %q: choose float32 or bfloat16, or leave it unset", name)
 }
 
 // New returns the backend for a GoMLX configuration, such as "go" or "xla:cuda,preallocate=true".
@@ -94,14 +102,17 @@ func (b *Backend) CompilesQuickly() bool { return b.Name == "go" }
 func (b *Backend) Compilations() int { return int(b.compilations.Load()) }
 
 // String describes the backend for logs and records, such as "go (SIMD), float32".
-func (b *Backend) String() string {
+func (b *Backend) String() string { return b.Describe("") }
+
+// Describe is String for work in the given precision, unless that is "".
+func (b *Backend) Describe(precision string) string {
 	name := b.Name
 	if name == "go" && SIMD {
 		name += " (SIMD)"
 	} else if name == "go" {
 		name += " (scalar)"
 	}
-	return name + ", " + strings.ToLower(b.Precision.String())
+	return name + ", " + cmp.Or(precision, strings.ToLower(b.Precision.String()))
 }
 
 // Warnings lists what makes this backend much slower than the machine allows, each with its remedy.

@@ -10,10 +10,10 @@ import (
 
 // fast_align's settings (Dyer et al. 2013).
 const (
-	alignRounds  = 5
-	nullShare    = 0.08 // the chance that a word translates nothing
-	firstTension = 4.0  // how strongly links are drawn to the diagonal
-	sparsity     = 0.01 // of the prior on translations, which keeps rare words from explaining whole sentences
+	alignIterations = 5
+	nullShare       = 0.08 // the chance that a word translates nothing
+	firstTension    = 4.0  // how strongly links are drawn to the diagonal
+	sparsity        = 0.01 // of the prior on translations, which keeps rare words from explaining whole sentences
 )
 
 // An ibm2 explains each target word by one source word or by none. Words are numbers, and source word 0 is none.
@@ -25,15 +25,15 @@ type ibm2 struct {
 	tension float64
 }
 
-// alignOneWay returns, for each word of each target, the place of its source word or -1.
+// alignOneWay returns, for each word of each target, the position of its source word or -1.
 func alignOneWay(sources, targets [][]string) [][]int {
 	m := ibm2{tension: firstTension}
 	var sourceWords, targetWords int
 	m.sources, sourceWords = number(sources)
 	m.targets, targetWords = number(targets)
 	m.introduce(sourceWords, targetWords)
-	for round := range alignRounds {
-		m.learn(round > 0) // the first round's links say nothing yet about the diagonal
+	for iteration := range alignIterations {
+		m.learn(iteration > 0) // the first iteration's links say nothing yet about the diagonal
 	}
 	links := make([][]int, len(targets))
 	m.eachWord(func(pair, _ int, _ []int, shares []float64) {
@@ -110,12 +110,12 @@ func (m *ibm2) eachWord(visit func(pair, j int, cells []int, shares []float64)) 
 	}
 }
 
-// offDiagonal is how far source place i of n lies from target place j of m. Both count from 1.
+// offDiagonal is how far source position i of n lies from target position j of m. Both count from 1.
 func offDiagonal(i, n, j, m int) float64 {
 	return math.Abs(float64(i)/float64(n) - float64(j)/float64(m))
 }
 
-// diagonal is the chance of each link before the words are seen, by target place and then by source place after none.
+// diagonal is the chance of each link before the words are seen, by target position and then by source position after none.
 func diagonal(n, m int, tension float64) [][]float64 {
 	priors := make([][]float64, m)
 	for j := range priors {
@@ -132,7 +132,7 @@ func diagonal(n, m int, tension float64) [][]float64 {
 	return priors
 }
 
-// learn is one round of expectation and maximisation.
+// learn is one iteration of expectation and maximisation.
 func (m *ibm2) learn(withTension bool) {
 	counts := make([][]float32, len(m.meets))
 	for word := range counts {

@@ -137,13 +137,13 @@ func TestMERTLearnsWhomToTrust(t *testing.T) {
 	// The language model likes the wrong member's words, so that the starting weights prefer them.
 	dev := text[200:]
 	s, _ := Build(text[:200], slices.Concat(wrong[200:], wrong[200:]), dev.Sources(), wrong[200:], dev.Targets())
-	var rounds []float64
-	must(0, s.Tune(t.Context(), dev, Tuning{Rounds: 20, NBest: 50, Restarts: 5}, 1, func(bleu float64) { rounds = append(rounds, bleu) }))
+	var iterations []float64
+	must(0, s.Tune(t.Context(), dev, Tuning{Iterations: 20, NBest: 50, Restarts: 5}, 1, func(bleu float64) { iterations = append(iterations, bleu) }))
 	var lines []string
 	for _, best := range must(s.Translate(t.Context(), dev.Sources(), 1)) {
 		lines = append(lines, best[0].Text)
 	}
-	if got := must(score.BLEU(false).Corpus(lines, dev.Targets())); rounds[0] > 50 || got < 95 || !near(got, slices.Max(rounds)) {
-		t.Errorf("the rounds scored %.1f, and the kept weights %.1f", rounds, got)
+	if got := must(score.BLEU(false).Corpus(lines, dev.Targets())); iterations[0] > 50 || got < 95 || !near(got, slices.Max(iterations)) {
+		t.Errorf("the iterations scored %.1f, and the kept weights %.1f", iterations, got)
 	}
 }

@@ -66,7 +66,7 @@ next:
 }
 
 // lineSearch returns the change of one weight that gives the highest BLEU, and that BLEU (Och 2003). BLEU changes only
-// where some sentence's best candidate does, so looking once between each two such places is exact.
+// where some sentence's best candidate does, so looking once between each two such points is exact.
 func lineSearch(lists []list, scores [][]float64, feature int) (step, bleu float64) {
 	type change struct {
 		at       float64

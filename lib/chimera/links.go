@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// A Link joins a source word to a target word, by their places from 0.
+// A Link joins a source word to a target word, by their positions from 0.
 type Link struct{ Source, Target int }
 
 // An Aligned is a pair of sentences with the links between their words.

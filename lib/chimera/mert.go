@@ -14,18 +14,18 @@ import (
 
 // Tuning is the effort that MERT makes.
 type Tuning struct {
-	Rounds   int `json:"rounds"` // of decoding the dev set, at most
-	NBest    int `json:"n_best"`
-	Restarts int `json:"restarts"` // from random weights, in each round
+	Iterations int `json:"iterations"` // of decoding the dev set, at most
+	NBest      int `json:"n_best"`
+	Restarts   int `json:"restarts"` // from random weights, in each iteration
 }
 
 // Tune sets the weights by minimum error rate training (Och 2003): decode the dev set, find the weights that pick the
-// best from all candidates so far, and repeat. It keeps the round that decoded best, and tells onRound each one's BLEU.
-func (s *System) Tune(ctx context.Context, dev corpus.Corpus, t Tuning, seed uint64, onRound func(bleu float64)) error {
+// best from all candidates so far, and repeat. It keeps the iteration that decoded best, and tells onIteration each one's BLEU.
+func (s *System) Tune(ctx context.Context, dev corpus.Corpus, t Tuning, seed uint64, onIteration func(bleu float64)) error {
 	lists, seen := make([]list, len(dev)), map[string]bool{}
 	random := rand.New(rand.NewPCG(seed, 0))
 	kept, keptBLEU := s.Weights, -1.0
-	for round := 1; ; round++ {
+	for iteration := 1; ; iteration++ {
 		found, err := s.Translate(ctx, dev.Sources(), t.NBest)
 		if err != nil {
 			return err
@@ -43,10 +43,10 @@ func (s *System) Tune(ctx context.Context, dev corpus.Corpus, t Tuning, seed uin
 			}
 			lists[i].sort()
 		}
-		if onRound(total.BLEU()); total.BLEU() > keptBLEU {
+		if onIteration(total.BLEU()); total.BLEU() > keptBLEU {
 			kept, keptBLEU = s.Weights, total.BLEU()
 		}
-		if round >= t.Rounds || len(seen) == known {
+		if iteration >= t.Iterations || len(seen) == known {
 			break
 		}
 		next, err := optimise(ctx, lists, s.Weights, t.Restarts, random)

@@ -25,7 +25,7 @@ type Entry struct {
 	Scores [4]float64
 }
 
-// A span is the words from one place up to, but not including, another.
+// A span is the words from one position up to, but not including, another.
 type span struct{ from, to int }
 
 // phrasePairs yields the spans that have a link between them and none that leaves either (Och and Ney 2004).
@@ -156,8 +156,8 @@ func newLexicon(pairs []Aligned, reversed bool) lexicon {
 	return l
 }
 
-// eachLink visits the links of a pair with the place of the word that each explains.
-func (l lexicon) eachLink(a Aligned, visit func(place int, given, word string)) {
+// eachLink visits the links of a pair with the position of the word that each explains.
+func (l lexicon) eachLink(a Aligned, visit func(position int, given, word string)) {
 	given, words := a.Source, a.Target
 	if l.reversed {
 		given, words = words, given
@@ -170,9 +170,9 @@ func (l lexicon) eachLink(a Aligned, visit func(place int, given, word string)) 
 		linked[link.Target] = true
 		visit(link.Target, given[link.Source], words[link.Target])
 	}
-	for place, word := range words {
-		if !linked[place] {
-			visit(place, "", word)
+	for position, word := range words {
+		if !linked[position] {
+			visit(position, "", word)
 		}
 	}
 }
@@ -181,9 +181,9 @@ func (l lexicon) eachLink(a Aligned, visit func(place int, given, word string)) 
 func (l lexicon) explain(a Aligned) []float64 {
 	size := max(len(a.Source), len(a.Target))
 	means, links := make([]float64, size), make([]float64, size)
-	l.eachLink(a, func(place int, given, word string) {
-		links[place]++
-		means[place] += (l.links[[2]string{given, word}]/l.totals[given] - means[place]) / links[place]
+	l.eachLink(a, func(position int, given, word string) {
+		links[position]++
+		means[position] += (l.links[[2]string{given, word}]/l.totals[given] - means[position]) / links[position]
 	})
 	return means
 }

@@ -17,12 +17,6 @@ func overlong(line string) bool {
 	return len(line) > MaxSentenceLength && utf8.RuneCountInString(line) > MaxSentenceLength
 }
 
-// HoldOut takes the n pairs that [ChooseHeldOut] does, and returns the rest without any of their sentences.
-func (c Corpus) HoldOut(n int) (held, rest Corpus) {
-	held, _ = ChooseHeldOut(StreamOf(c), n) // which cannot fail
-	return held, c.Without(SetOf(held))
-}
-
 // ChooseHeldOut takes n pairs for a dev or test set, or all if there are fewer. The choice is by a hash of the text,
 // so neither the seed nor the order of the lines changes it, and a smaller choice is a prefix of a larger one.
 // It passes over untranslated pairs, which would flatter any score, and empty or overlong ones, and takes no

@@ -13,9 +13,10 @@ func TestHoldOutLeaksNothingAndIgnoresOrder(t *testing.T) {
 	for i := range 500 {
 		c = append(c, Pair{fmt.Sprint("lause ", i%300), fmt.Sprint("Sentence ", i%400)}, Pair{fmt.Sprint("same ", i), fmt.Sprint("Same ", i)})
 	}
-	held, rest := c.HoldOut(50)
-	again, _ := c.Sample(len(c), 9).HoldOut(50)
-	if len(held) != 50 || !slices.Equal(held, again) || len(SetOf(held)) != 100 || len(rest.Without(SetOf(held))) != len(rest) || len(rest) < 800 {
+	held, _ := ChooseHeldOut(StreamOf(c), 50)
+	again, _ := ChooseHeldOut(StreamOf(c.Sample(len(c), 9)), 50)
+	rest := c.Without(SetOf(held))
+	if len(held) != 50 || !slices.Equal(held, again) || len(SetOf(held)) != 100 || len(rest) < 800 {
 		t.Errorf("held out %d with %d different sentences, and kept %d", len(held), len(SetOf(held)), len(rest))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"iter"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -172,37 +171,4 @@ func ReadLines(path string) ([]string, error) {
 		return nil, err
 	}
 	return lines, nil
-}
-
-// ReadAligned returns the lines of files that must match line by line. Blank
-// lines at the end of one, beyond the length of the shortest, are dropped.
-func ReadAligned(paths ...string) ([][]string, error) {
-	files := make([][]string, len(paths))
-	for i, path := range paths {
-		var err error
-		if files[i], err = ReadLines(path); err != nil {
-			return nil, err
-		}
-	}
-	return files, align(paths, files)
-}
-
-// align cuts the files to one length, if only blank lines go.
-func align(paths []string, files [][]string) error {
-	shortest := 0
-	for i := range files {
-		if len(files[i]) < len(files[shortest]) {
-			shortest = i
-		}
-	}
-	for i, lines := range files {
-		n := len(files[shortest])
-		if slices.ContainsFunc(lines[n:], func(line string) bool { return CountWords(line) > 0 }) {
-			a, b := min(i, shortest), max(i, shortest)
-			return fmt.Errorf("%s has %d lines but %s has %d; each line of one must match the same line of the other",
-				paths[a], len(files[a]), paths[b], len(files[b]))
-		}
-		files[i] = lines[:n]
-	}
-	return nil
 }

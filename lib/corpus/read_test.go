@@ -3,8 +3,6 @@ package corpus
 import (
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -54,29 +52,5 @@ func TestLinesErrors(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), want) || !slices.Equal(lines, []string{"ok"}) {
 			t.Errorf("got %d lines and %v; want one line and %q", len(lines), err, want)
 		}
-	}
-}
-
-func TestReadAligned(t *testing.T) {
-	dir := t.TempDir()
-	write := func(name, text string) string {
-		path := filepath.Join(dir, name)
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		return path
-	}
-	long := strings.Repeat("maja ", 100_000)
-	et := write("et", "kala\r\n"+long)
-	got, err := ReadAligned(et, write("en", "fish\nhouse\n"))
-	if err != nil || !slices.Equal(Zip(got[0], got[1]), Corpus{{"kala", "fish"}, {long, "house"}}) {
-		t.Errorf("got %d files, %v", len(got), err)
-	}
-	extra := write("extra", "a\nb\nc\n")
-	if _, err := ReadAligned(et, extra); err == nil || !strings.Contains(err.Error(), et+" has 2 lines but "+extra+" has 3") {
-		t.Errorf("unequal files: %v", err)
-	}
-	if _, err := ReadAligned(et, filepath.Join(dir, "absent")); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("missing file: %v", err)
 	}
 }

@@ -16,7 +16,7 @@ import (
 // A check returns what is wrong, or "".
 type check func() string
 
-func (check) Needs() []experiment.Stage { return nil }
+func (check) Needs(*experiment.Lab) []experiment.Stage { return nil }
 
 func (c check) Render(*experiment.Lab) (item report.Item, _ error) {
 	defer func() {
@@ -44,13 +44,13 @@ func BrevityPenalty(f func(translation, reference int) float64) experiment.View 
 	})
 }
 
-// LengthPenalty checks the number by which beam search divides the log-probability of so many pieces.
-func LengthPenalty(f func(pieces int, alpha float64) float64) experiment.View {
+// LengthPenalty checks the number by which beam search divides the log-probability of so many tokens.
+func LengthPenalty(f func(tokens int, alpha float64) float64) experiment.View {
 	return check(func() string {
-		for _, pieces := range []int{1, 7, 20} {
+		for _, tokens := range []int{1, 7, 20} {
 			for _, alpha := range []float64{1, 0, 0.6} {
-				if got, want := f(pieces, alpha), search.LengthPenalty(pieces, alpha); differs(got, want) {
-					return fmt.Sprintf("for %d pieces and an alpha of %g it gives %.4g, and should give %.4g", pieces, alpha, got, want)
+				if got, want := f(tokens, alpha), search.LengthPenalty(tokens, alpha); differs(got, want) {
+					return fmt.Sprintf("for %d tokens and an alpha of %g it gives %.4g, and should give %.4g", tokens, alpha, got, want)
 				}
 			}
 		}

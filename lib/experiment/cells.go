@@ -11,25 +11,29 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
 // What a notebook's cells use, under the kernel and headless.
 
-// Notebook returns the lab of a notebook's cells. It reads $HEIRLOOM_SCALE (laptop by default), $HEIRLOOM_SEED (1)
-// and $HEIRLOOM_OUT, the folder for result files (results). An error ends the cell with a message.
+// Notebook returns the lab of a notebook's cells. It reads $HEIRLOOM_SCALE (laptop by default), $HEIRLOOM_SEED (1),
+// $HEIRLOOM_SEEDS (the scale's) and $HEIRLOOM_OUT, the folder for result files (results). An error ends the cell with a message.
 func Notebook() *Lab {
 	fail := func(err error) {
 		fmt.Fprintln(os.Stderr, "Error:", Explain(err))
 		os.Exit(1)
 	}
-	scale, err := LoadScale(cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"))
+	scale, err := recipe.LoadScale(cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"))
 	if err != nil {
 		fail(fmt.Errorf("HEIRLOOM_SCALE: %w", err))
 	}
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("HEIRLOOM_SEED"), "1"), 10, 64)
 	if err != nil {
 		fail(fmt.Errorf("HEIRLOOM_SEED is %q: set it to a whole number", os.Getenv("HEIRLOOM_SEED")))
+	}
+	if err := scale.SetSeeds(os.Getenv("HEIRLOOM_SEEDS")); err != nil {
+		fail(err)
 	}
 	lab := NewLab(Interruptible(), scale, seed, report.NewDisplay(cmp.Or(os.Getenv("HEIRLOOM_OUT"), "results"), os.Stdout, os.Stderr))
 	lab.fail = fail
@@ -55,9 +59,9 @@ func Explain(err error) string {
 		return "interrupted; training that was under way is saved, and resumes when you run this again"
 	}
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return err.Error() + "; make room, perhaps with heirloom runs prune, and run this again to resume"
+		err = fmt.Errorf("%w; make room, perhaps with heirloom runs prune, and run this again to resume", err)
 	}
-	return err.Error()
+	return report.Printable(err.Error())
 }
 
 // A View is a result to show. Package show has them.
@@ -82,6 +86,8 @@ func (lab *Lab) Check(err error) {
 }
 
 type cellError struct{ error }
+
+func endCell(err error) { panic(cellError{err}) }
 
 // RunCell runs a notebook's cell headless, and returns the error that ended it.
 func (lab *Lab) RunCell(cell func(*Lab)) (err error) {

@@ -1,34 +1,23 @@
 package experiment
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/catalog"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 )
 
-// reads returns the catalogue's entry that a step has yet to read, and the files of it that it needs.
-func (lab *Lab) reads(step Step) (catalog.Entry, []catalog.File) {
-	switch s := step.Stage.(type) {
-	case Corpus:
-		if !step.Stored && s.Files == nil && !s.derived() {
-			entry, _ := lab.Entry(s) // Plan has reported any error
-			return entry, entry.Files
-		}
-	case Mono:
-		if !step.Stored && s.File == "" && s.Of.Files == nil {
-			entry, _ := lab.Entry(s.Of)
-			return entry, s.in(entry).Files
-		}
-	}
-	return catalog.Entry{}, nil
+// Downloads lists once each file that the plan has yet to read, whether or not it is at hand.
+func (p *Plan) Downloads() []catalog.File {
+	return p.downloads(func(catalog.Entry) bool { return true })
 }
 
-// Downloads lists once each file that a plan has yet to read, whether or not it is at hand.
-func (lab *Lab) Downloads(plan []Step) (files []catalog.File) {
-	for _, step := range plan {
-		_, more := lab.reads(step)
-		for _, f := range more {
-			if !slices.ContainsFunc(files, func(g catalog.File) bool { return g.Name == f.Name }) {
+func (p *Plan) downloads(wanted func(catalog.Entry) bool) (files []catalog.File) {
+	for _, step := range p.Steps.Missing() {
+		d := p.lab.demands(p.Stages[step.Key])
+		for _, f := range d.Downloads {
+			if wanted(d.Reads) && !slices.ContainsFunc(files, func(g catalog.File) bool { return g.Name == f.Name }) {
 				files = append(files, f)
 			}
 		}
@@ -36,23 +25,50 @@ func (lab *Lab) Downloads(plan []Step) (files []catalog.File) {
 	return files
 }
 
-// Obtain gets the papers' corpora that a plan needs, or names all that are missing, so that nothing is found to be
+// Obtain gets the papers' corpora that the plan needs, or names all that are missing, so that nothing is found to be
 // missing after days of training.
-func (lab *Lab) Obtain(plan []Step) error {
-	streamed := slices.DeleteFunc(slices.Clone(plan), func(step Step) bool {
-		entry, _ := lab.reads(step)
-		return !entry.Streamed
-	})
-	return lab.Catalog.Obtain(lab.ctx, lab.Downloads(streamed))
+func (p *Plan) Obtain() error {
+	return p.lab.Catalog.Obtain(p.lab.ctx, p.downloads(func(e catalog.Entry) bool { return e.Streamed }))
 }
 
-// GoOffline obtains all the text of a plan, so that machines with no network can carry it out.
-func (lab *Lab) GoOffline(plan []Step) error {
-	err := lab.Obtain(plan)
-	for _, step := range plan {
-		if entry, files := lab.reads(step); err == nil && files != nil && !entry.Streamed {
-			_, err = lab.Catalog.Open(lab.ctx, entry)
-		}
+// GoOffline obtains all the plan's corpora, so that machines with no network can carry it out.
+func (p *Plan) GoOffline() error {
+	err := p.Obtain()
+	if err == nil {
+		_, err = p.extract(p.Steps.Missing())
 	}
 	return err
+}
+
+// extract unpacks the small corpora that some steps read, and returns the names of their files.
+func (p *Plan) extract(steps stage.Plan) (names []string, _ error) {
+	for _, step := range steps {
+		if entry := p.lab.demands(p.Stages[step.Key]).Reads; entry.Unpacked != "" {
+			if _, err := p.lab.Catalog.Open(p.lab.ctx, entry); err != nil {
+				return nil, err
+			}
+			names = append(names, entry.Unpacked)
+		}
+	}
+	return names, nil
+}
+
+// Pack writes the plan's stages, which must be stored, into a new file. The corpora that they came from go too,
+// since other seeds and samples need them.
+func (p *Plan) Pack(file string) error {
+	if missing := p.Steps.Missing(); len(missing) > 0 {
+		return fmt.Errorf("%s is not stored; run heirloom reproduce on these notebooks first, or name fewer", missing[0].Name)
+	}
+	var keys []string
+	for _, step := range p.Steps {
+		if _, err := p.lab.path(step, ""); err != nil {
+			return err
+		}
+		keys = append(keys, step.Key)
+	}
+	corpora, err := p.extract(p.Steps)
+	if err != nil {
+		return err
+	}
+	return p.lab.Store.Pack(p.lab.ctx, file, keys, corpora)
 }

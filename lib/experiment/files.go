@@ -3,129 +3,154 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/inspect"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 )
 
-// Files names a user's parallel text. Each of Train, Dev and Test is "SRC,TGT" or one TSV file.
-// A dev or test set that is not given is held out of the training text.
+// Files names a user's parallel corpus. Each is "SRC,TGT", one file, or "FILE:SRC,TGT", as docs/files.md describes.
+// A dev or test set that is not given is held out of the training pairs.
 type Files struct {
 	Name             string // for tables, such as "child"
 	Train, Dev, Test string
 	NoTest           bool // hold out no test set: a parent needs none
+
+	// MoreTrain is joined to Train. Each of MoreTest, like Test, is a domain of the test set, named after its file.
+	MoreTrain, MoreTest []string
+	// Force has the corpus used even if the checks refuse it.
+	Force bool
 }
 
 // Own describes a user's corpus. Its key comes from the files' contents, so a changed file is never served from the store.
 func Own(f Files) Corpus {
-	return Corpus{Source: f.Name + "-source", Target: f.Name + "-target", Share: 1, Files: &f}
+	return Corpus{Source: f.Name + "-source", Target: f.Name + "-target", Files: &f}
 }
 
-// Held-out sets take a tenth of the pairs each, within these limits.
-const leastHeldOut, mostHeldOut = 10, 1000
+// Held-out sets take a tenth of the pairs each, within these limits. One that is given is held in memory.
+const leastHeldOut, mostHeldOut, mostGiven = 10, 1000, 100_000
 
-// A reading is a user's corpus as a lab first saw it. Keys and results both come from this one copy,
-// so they agree even if a file changes during the run.
-type reading struct {
-	catalog.Splits
-	inputs  map[Part]corpus.Input
-	removed int // training pairs that held a dev or test sentence
-	hash    string
-
-	unspaced [2]bool // the source and the target
+// Read returns the files of one part, as the lab first read them.
+func (f Files) Read(lab *Lab, part Part) (readings []*Reading, _ error) {
+	for i, spec := range map[Part][]string{Train: append([]string{f.Train}, f.MoreTrain...), Dev: {f.Dev}, Test: append([]string{f.Test}, f.MoreTest...)}[part] {
+		if spec == "" && (part != Train || i > 0) {
+			continue
+		}
+		r, err := lab.readPairs(spec)
+		switch {
+		case err != nil:
+			return nil, err
+		case part != Train && r.Usable > mostGiven:
+			return nil, fmt.Errorf("%s has %d pairs, and a %s set may have up to %d; use a part of it", r.Name, r.Usable, part, mostGiven)
+		case slices.ContainsFunc(readings, func(other *Reading) bool { return other.hash == r.hash }):
+			return nil, fmt.Errorf("%s has the same pairs as another %s file; give them once", r.Name, part)
+		}
+		readings = append(readings, r)
+	}
+	return readings, nil
 }
 
-// once computes a value the first time that its key is asked for.
-func once[T any](values *sync.Map, key any, compute func() (T, error)) (T, error) {
-	get, _ := values.LoadOrStore(key, sync.OnceValues(compute))
-	return get.(func() (T, error))()
-}
+// heldOut is the size of each set that is held out of so many pairs.
+func heldOut(pairs int) int { return min(pairs/10, mostHeldOut) }
 
-func (lab *Lab) read(f Files) (*reading, error) {
-	return once(lab.readings, f, func() (*reading, error) {
-		r := &reading{inputs: map[Part]corpus.Input{}}
-		for i, name := range []string{f.Train, f.Dev, f.Test} {
-			if part := []Part{Train, Dev, Test}[i]; name != "" || part == Train {
-				in, err := corpus.ReadPairs(name)
-				if err != nil {
-					return nil, err
+func (f Files) entry(lab *Lab) (catalog.Entry, error) {
+	entry, given := catalog.Entry{Title: "the user's files", Identity: fmt.Sprint("no test: ", f.NoTest), LineBytes: 110}, map[Part]bool{Test: f.NoTest}
+	for _, part := range []Part{Train, Dev, Test} {
+		readings, err := f.Read(lab, part)
+		if err != nil {
+			return entry, err
+		}
+		at := 0
+		for _, r := range readings {
+			if entry.Identity, given[part] = fmt.Sprint(entry.Identity, ", ", part, " ", r.hash), true; part == Test {
+				name := filepath.Base(r.Name)
+				if slices.ContainsFunc(entry.Domains, func(d catalog.Domain) bool { return d.Name == name }) {
+					name = r.Name
 				}
-				r.inputs[part] = in
+				entry.Domains = append(entry.Domains, catalog.Domain{Name: name, From: at, To: at + r.Usable})
 			}
+			at += r.Usable
 		}
-		return r, r.split(f)
-	})
-}
-
-func (r *reading) split(f Files) error {
-	all := r.inputs[Train].Usable()
-	r.Test = r.inputs[Test].Usable()
-	r.Dev = r.inputs[Dev].Usable().Without(corpus.SetOf(r.Test))
-	if f.Dev != "" && len(r.Dev) == 0 {
-		return fmt.Errorf("every pair of the dev set %s is in the test set %s; give other sentences, or leave one out to have it held out", f.Dev, f.Test)
-	}
-	r.Train = all.Without(corpus.SetOf(r.Dev, r.Test))
-	if len(r.Train) == 0 {
-		return fmt.Errorf("every pair of %s is in its dev or test set, which leaves none to train on; give other sentences there", f.Train)
-	}
-	n, held := min(len(r.Train)/10, mostHeldOut), 0
-	for _, set := range []struct {
-		wanted bool
-		pairs  *corpus.Corpus
-	}{{f.Test == "" && !f.NoTest, &r.Test}, {f.Dev == "", &r.Dev}} {
-		if set.wanted {
-			if *set.pairs, r.Train = r.Train.HoldOut(n); len(*set.pairs) < leastHeldOut || len(r.Train) == 0 {
-				return fmt.Errorf("%s has too few different translated pairs (of %d) to hold out a tenth for scoring; give at least %d",
-					f.Train, len(all), 10*leastHeldOut)
-			}
-			held += len(*set.pairs)
+		if part == Train {
+			largest := slices.MaxFunc(readings, func(a, b *Reading) int { return a.Usable - b.Usable })
+			entry.Pairs, entry.Unspaced = at, [2]bool{largest.Source.Unspaced, largest.Target.Unspaced}
 		}
 	}
-	r.removed, r.hash = len(all)-held-len(r.Train), r.Train.Hash()+r.Dev.Hash()+r.Test.Hash()
-	r.unspaced = [2]bool{corpus.Unspaced(r.Train.Sources()), corpus.Unspaced(r.Train.Targets())}
-	return nil
-}
-
-// Inputs returns the files behind a user's corpus, as they were read.
-func (lab *Lab) Inputs(c Corpus) (map[Part]corpus.Input, error) {
-	if c.Files == nil {
-		return nil, nil
+	n := heldOut(entry.Pairs)
+	for _, part := range []Part{Dev, Test} {
+		if !given[part] {
+			entry.Pairs -= n
+		}
 	}
-	r, err := lab.read(*c.Files)
-	if err != nil {
-		return nil, err
+	return entry, nil
+}
+
+// open holds out any set that is not given, and removes the dev and test sentences from the training pairs.
+func (f Files) open(lab *Lab, r *stage.Record) (t catalog.Text, err error) {
+	all, pairs := f.pairs(lab, Train)
+	dev, _ := f.pairs(lab, Dev)
+	test, _ := f.pairs(lab, Test)
+	var testErr error
+	t.Dev, err = dev.Collect()
+	if t.Test, testErr = test.Collect(); cmp.Or(err, testErr) != nil {
+		return t, cmp.Or(err, testErr)
 	}
-	return r.inputs, nil
-}
-
-// Entry describes the text behind a corpus. It reads a user's files, and no others.
-func (lab *Lab) Entry(c Corpus) (catalog.Entry, error) {
-	if c.Files == nil {
-		type entryKey struct{ source, language string }
-		key := entryKey{lab.Scale.source(c), c.Language()}
-		return once(lab.readings, key, func() (catalog.Entry, error) { return lab.Catalog.Lookup(key.source, key.language) })
+	if t.Dev = slices.DeleteFunc(t.Dev, corpus.NewHeldOut(t.Test).Shares); f.Dev != "" && len(t.Dev) == 0 {
+		return t, fmt.Errorf("every pair of the dev set %s is in the test set %s; give other sentences, or leave one out to have it held out", f.Dev, f.Test)
 	}
-	r, err := lab.read(*c.Files)
-	if err != nil {
-		return catalog.Entry{}, err
+	for _, set := range []*corpus.Corpus{&t.Test, &t.Dev} {
+		if len(*set) > 0 || set == &t.Test && f.NoTest {
+			continue
+		}
+		held := corpus.NewHeldOut(t.Dev, t.Test)
+		if *set, err = corpus.ChooseHeldOut(all.Keep(func(p corpus.Pair) bool { return !held.Shares(p) }), heldOut(pairs)); err != nil {
+			return t, err
+		}
+		if r.Counts["removed"] -= len(*set); len(*set) < leastHeldOut { // they are not leaks
+			return t, fmt.Errorf("%s has too few different translated pairs (of %d), besides any in its dev or test set, to hold out a tenth for scoring; give at least %d",
+				f.Train, pairs, 10*leastHeldOut)
+		}
 	}
-	return catalog.Entry{Identity: r.hash, Title: "the user's files", Pairs: len(r.Train), Unspaced: r.unspaced, LineBytes: 110}, nil
+	t.Train = dropping(all, corpus.NewHeldOut(t.Dev, t.Test).Shares, r, "removed")
+	return t, nil
 }
 
-func (lab *Lab) readMono(path string) ([]string, error) {
-	return once(lab.readings, path, func() ([]string, error) { return corpus.ReadMono(path) })
+// pairs streams and counts the usable pairs of one part.
+func (f Files) pairs(lab *Lab, part Part) (_ corpus.Stream[corpus.Pair], n int) {
+	readings, _ := f.Read(lab, part) // the corpus's Settings have reported any error
+	var streams []corpus.Stream[corpus.Pair]
+	for _, r := range readings {
+		streams, n = append(streams, corpus.Map(r.Rows(), func(row corpus.Row) corpus.Pair { return row.Pair })), n+r.Usable
+	}
+	return corpus.Concat(streams...), n
 }
 
-// withoutHeldOut drops the lines that are in c's dev or test set.
-func (lab *Lab) withoutHeldOut(lines []string, c Corpus) ([]string, error) {
-	held, err := lab.heldOut(c)
-	return slices.DeleteFunc(slices.Clone(lines), held.Has), err
-}
-
-func (lab *Lab) heldOut(c Corpus) (corpus.Set, error) {
-	dev, devErr := lab.Text(c, Dev)
-	test, testErr := lab.Text(c, Test)
-	return corpus.SetOf(dev, test), cmp.Or(devErr, testErr)
+// Refusals returns the mistakes in a user's files, for a child and any parent and monolingual text: swapped sides,
+// a shift, the wrong language, and ids or markup taken for text.
+func Refusals(lab *Lab, parent, child Corpus, monos ...Mono) (_ []inspect.Refusal, err error) {
+	reports := func(c Corpus, part Part) (all []inspect.Report) {
+		if c.Files == nil {
+			return nil
+		}
+		readings, readErr := c.Files.Read(lab, part)
+		for _, r := range readings {
+			if all = append(all, r.Report); c.reversed() {
+				all[len(all)-1].Source, all[len(all)-1].Target = r.Target, r.Source
+			}
+		}
+		err = cmp.Or(err, readErr)
+		return all
+	}
+	job := inspect.Job{Parents: reports(parent, Train), Children: reports(child, Train), Dev: reports(child, Dev), Test: reports(child, Test)}
+	for _, m := range monos {
+		readings, readErr := m.Read(lab)
+		for _, r := range readings {
+			job.Mono = append(job.Mono, r.MonoReport)
+		}
+		err = cmp.Or(err, readErr)
+	}
+	return inspect.Refusals(job), err
 }

@@ -1,214 +1,159 @@
 package experiment
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
+	"strings"
 
-	"github.com/heirloom-mt/heirloom/lib/score"
-	"github.com/heirloom-mt/heirloom/lib/train"
-	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 )
 
-// A Role picks a model's recipe from the scale.
-type Role string
-
-// The papers' kinds of model.
-const (
-	ParentRole   Role = "parent"
-	BaselineRole Role = "baseline"
-	ChildRole    Role = "child"
-	MixRole      Role = "mix" // trained further on authentic and synthetic pairs
-)
-
-// A Model is training on one corpus, from scratch or from where a parent stopped.
+// A Model is training on one corpus, from scratch or from where a parent stopped. See recipe.go for its settings.
 type Model struct {
-	Role   Role
-	Corpus Corpus
+	Role   recipe.Role
+	Corpus Corpus // none if it is Imported
 	Vocab  Vocab
-	Parent *Model `json:",omitempty"`
-	WMT20  bool   `json:",omitempty"` // see AsInWMT20
-	ForUse bool   `json:",omitempty"` // part of a Method, and not of a paper's experiment
-	Title  string `json:",omitempty"` // replaces its name in tables
-	Rerun  uint64 `json:",omitempty"` // see Reseeded
+	Parent *Model // unless nil, what Start reads
+	Start  Start
+	Title  string // replaces its name in tables
 
-	Heritage  Heritage `json:",omitempty"` // see Inheriting
-	File      string   `json:",omitempty"` // see Saved
-	StepShare float64  `json:",omitempty"` // see WithShareOfSteps
-
-	// These replace the scale's settings where they are not nil.
-	Dropout, Rate *float64 `json:",omitempty"`
-	Steps, Warmup *int     `json:",omitempty"`
+	wmt20, forUse bool
+	seedOffset    uint64
+	sizeOf        *Model
+	changes       []change
 }
 
-// Parent describes a model trained from scratch on a rich corpus, to be handed down.
-func Parent(c Corpus, v Vocab) Model { return Model{Role: ParentRole, Corpus: c, Vocab: v} }
+// Parent describes a model trained from scratch on a rich corpus, for children to start from.
+func Parent(c Corpus, v Vocab) Model {
+	return Model{Role: recipe.Parent, Corpus: c, Vocab: v, Start: scratch{}}
+}
 
 // Baseline describes a model trained from scratch on the child's corpus alone.
-func Baseline(c Corpus, v Vocab) Model { return Model{Role: BaselineRole, Corpus: c, Vocab: v} }
+func Baseline(c Corpus, v Vocab) Model {
+	return Model{Role: recipe.Baseline, Corpus: c, Vocab: v, Start: scratch{}}
+}
 
-// Transfer describes a child: m, trained further on another corpus. See train.State.Transfer.
+// Imported describes a parent that was trained elsewhere, and that start reads as it is.
+func Imported(start Start, v Vocab) Model { return Model{Role: recipe.Parent, Vocab: v, Start: start} }
+
+// Transfer describes a child: m, fine-tuned on another corpus. It inherits m's whole recipe, apart from when to
+// validate and stop. See train.State.Transfer.
 func (m Model) Transfer(c Corpus) Model {
-	child := Model{Role: ChildRole, Corpus: c, Vocab: m.Vocab, Parent: &m, WMT20: m.WMT20, ForUse: m.ForUse, Rerun: m.Rerun}
-	if c.Mix != nil {
-		child.Role = MixRole
+	child := Model{Role: recipe.Child, Corpus: c, Vocab: m.Vocab, Parent: &m, Start: Everything, wmt20: m.wmt20, forUse: m.forUse, seedOffset: m.seedOffset}
+	if c.Mixes() != nil {
+		child.Role = recipe.Mix
 	}
 	return child
 }
 
-// AsInWMT20 follows Kocmi (2020), for m and its children: Adafactor in place of Adam, and cased BLEU.
-func (m Model) AsInWMT20() Model { m.WMT20 = true; return m }
+// Trains reports whether m is trained here, and is not Imported.
+func (m Model) Trains() bool { return m.Corpus.Source != "" }
 
-// Reseeded adds n to the seed of the first weights, the batches and the dropout, for m and all its parents.
-// The text and the vocabulary stay the same.
-func (m Model) Reseeded(n uint64) Model {
-	if m.Rerun += n; m.Parent != nil {
-		m.Parent = new(m.Parent.Reseeded(n))
+// Direction is that of m's corpus.
+func (m Model) Direction() string {
+	if !m.Trains() {
+		return "parent"
 	}
-	return m
+	return m.Corpus.Direction()
 }
 
-// WithDropout sets the residual dropout.
-func (m Model) WithDropout(rate float64) Model { m.Dropout = &rate; return m }
-
-// WithRate sets the scale of the learning-rate schedule: train.Optimizer's Rate.
-func (m Model) WithRate(rate float64) Model { m.Rate = &rate; return m }
-
-// WithWarmup sets the steps before the learning rate starts to fall.
-func (m Model) WithWarmup(steps int) Model { m.Warmup = &steps; return m }
-
-// WithSteps sets the most steps to take on m's corpus.
-func (m Model) WithSteps(steps int) Model { m.Steps = &steps; return m }
-
-// WithShareOfSteps sets them as a share of the scale's.
-func (m Model) WithShareOfSteps(share float64) Model { m.StepShare = share; return m }
-
-// Label names m by its role and its text, without its own settings.
+// Label names m by its role and its corpus, without its own settings.
 func (m Model) Label() string {
-	if m.Title != "" {
+	switch {
+	case m.Title != "":
 		return m.Title
+	case !m.Trains():
+		return "imported parent"
 	}
 	name := fmt.Sprintf("%s %s%s", m.Corpus.Direction(), m.Role, m.Corpus.variant())
-	if m.Role == ChildRole {
-		name += " of " + m.Parent.Corpus.Direction()
-		if m.Parent.Role == MixRole {
+	if m.Role == recipe.Child {
+		name += " of " + m.Parent.Direction()
+		if m.Parent.Role == recipe.Mix {
 			name += " mix"
 		}
 	}
-	if m.Heritage != "" {
-		name += ", inheriting the " + string(m.Heritage)
+	if part, ok := m.Start.(Transferred); ok && part != Everything {
+		name += ", inheriting the " + string(part)
 	}
 	return name
 }
 
 func (m Model) String() string {
-	name := m.Label()
+	notes := []string{m.Label()}
+	if m.seedOffset > 0 {
+		notes = append(notes, fmt.Sprintf("seed +%d", m.seedOffset))
+	}
+	for _, c := range m.changes {
+		notes = append(notes, c.note)
+	}
 	if m.Title != "" {
-		return name
+		return m.Title
 	}
-	if m.Rerun > 0 {
-		name += fmt.Sprintf(", seed +%d", m.Rerun)
-	}
-	if m.Dropout != nil {
-		name += fmt.Sprintf(", dropout %g", *m.Dropout)
-	}
-	if m.Rate != nil {
-		name += fmt.Sprintf(", rate %g", *m.Rate)
-	}
-	if m.Warmup != nil {
-		name += fmt.Sprintf(", warm-up %d", *m.Warmup)
-	}
-	if m.StepShare != 0 {
-		name += fmt.Sprintf(", %.3g%% of the steps", 100*m.StepShare)
-	}
-	if m.Steps != nil {
-		name += fmt.Sprintf(", %d steps", *m.Steps)
-	}
-	return name
+	return strings.Join(notes, ", ")
 }
 
-// Needs returns the corpus, the vocabulary and any parent.
-func (m Model) Needs() []Stage {
-	if m.File != "" {
-		return []Stage{m.Vocab}
+// Needs returns the corpus, the vocabulary, any parent, and what its Start needs.
+func (m Model) Needs(lab *Lab) (stages []Stage) {
+	if m.Trains() {
+		stages = append(stages, m.Corpus)
+	}
+	if stages = append(stages, m.Vocab); m.Parent != nil {
+		stages = append(stages, *m.Parent)
+	}
+	if start, ok := m.Start.(Needer); ok {
+		stages = append(stages, start.Needs(lab)...)
+	}
+	return stages
+}
+
+// Settings are the recipe, the start, and how it is validated.
+func (m Model) Settings(lab *Lab) (any, error) {
+	r, err := lab.Recipe(m)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
+	if r.Model.Vocab != 0 {
+		return nil, errors.New("the number of subwords is the vocabulary's; set it with the vocabulary's WithSize")
+	}
+	size := r.Model
+	size.Vocab = m.Vocab.size(lab)
+	if err := size.Check(); err != nil {
+		return nil, err
 	}
 	if m.Parent != nil {
-		return []Stage{m.Corpus, m.Vocab, *m.Parent}
-	}
-	return []Stage{m.Corpus, m.Vocab}
-}
-
-// Recipe is how the lab trains m.
-func (lab *Lab) Recipe(m Model) train.Recipe {
-	r := lab.Scale.RecipeFor(m, m.Corpus.size(lab))
-	r.Seed = lab.Seed + m.Rerun
-	if m.Parent != nil && m.Role != BaselineRole { // a baseline that inherits a part keeps its own
-		r.Optimizer = lab.Recipe(*m.Parent).Optimizer // the schedule goes on unchanged
-	}
-	if m.File != "" {
-		if s, err := lab.readSaved(m.File); err == nil && s.Moments != nil { // identify reports the error
-			r.Optimizer = s.Optimizer
+		if err := m.checkVocab(lab); err != nil {
+			return nil, err
+		}
+		if parent, _ := lab.Recipe(*m.Parent); parent.Model != r.Model {
+			return nil, fmt.Errorf("it has the size %+v, and its parent %+v; set the size on the parent, from which a child inherits it", r.Model, parent.Model)
 		}
 	}
-	if m.StepShare != 0 {
-		r.MaxSteps = int(math.Ceil(m.StepShare * float64(r.MaxSteps)))
+	functions := m.functions(&r.Recipe)
+	settings := map[string]any{"start": plugin{m.Start, "State"}, "functions": functions, "recipe": r.Recipe}
+	if m.Trains() {
+		settings["validation"] = map[string]any{"search": validationSearch(lab), "metric": m.Corpus.Metric(lab).Signature()}
 	}
-	r.Dropout.Residual = *cmp.Or(m.Dropout, &r.Dropout.Residual)
-	r.Optimizer.Rate = *cmp.Or(m.Rate, &r.Optimizer.Rate)
-	r.Optimizer.Warmup = *cmp.Or(m.Warmup, &r.Optimizer.Warmup)
-	r.MaxSteps = *cmp.Or(m.Steps, &r.MaxSteps)
-	return r
+	return settings, nil
 }
 
-func (m Model) identify(lab *Lab) (identity, error) {
-	if m.File != "" {
-		return m.identifySaved(lab)
+// Demands are a GPU, and the steps that it is likely to take.
+func (m Model) Demands(lab *Lab) Demands {
+	r, _ := lab.Recipe(m) // Settings reports the error
+	d := Demands{Resources: stage.Resources{GPU: m.Trains()}, Weights: lab.weights(r.Recipe)}
+	// The folder holds the weights, the moments, and the kept average twice.
+	if d.Bytes = 4*int64(3*d.Weights+r.Optimizer.Moments(lab.sized(r.Recipe))) + 2e5; d.Weights >= 10_000_000 {
+		d.Megabytes = 4000 + 100*d.Weights/1e6 // some ten copies of the weights, and as much again for the garbage collector
 	}
-	recipe := lab.Recipe(m)
-	settings := map[string]any{"model": lab.Scale.Model, "recipe": recipe, "dev_search": devSearch(lab.Scale)}
-	if metric := lab.Metric(m.On(Dev)); metric == score.ChrF() {
-		settings["chrf"] = true
-	} else if metric == score.BLEU(false) {
-		settings["cased"] = true
+	if step, steps := batchFill*float64(r.BatchTokens*r.Accumulate), r.MaxSteps; m.Trains() {
+		if r.Patience > 0 { // a rough fit to the runs in figures/
+			steps = min(steps, max(int(80*math.Sqrt(float64(m.Corpus.Authentic().size(lab)))), (r.Patience+1)*r.ValidationInterval()))
+		}
+		d.Training, d.MostTraining = float64(steps)*step, float64(r.MaxSteps)*step
 	}
-	err := recipe.Check()
-	if m.Heritage != "" {
-		settings["heritage"], err = m.Heritage, cmp.Or(err, m.checkHeritage(lab))
-	}
-	return identity{Kind: "model", Version: 1, Settings: settings}, err
-}
-
-// Trained returns the weights to translate with: the average of the round that training kept.
-func (lab *Lab) Trained(m Model) (transformer.Trained, error) {
-	path, err := lab.Path(m, train.ModelFile)
-	if err != nil {
-		return transformer.Trained{}, err
-	}
-	trained, err := train.LoadModel(path)
-	if err == nil {
-		err = lab.checkOwn(m, trained, path)
-	}
-	return trained, err
-}
-
-// Export puts a model, with its vocabulary, into the folder model among the result files, for heirloom translate.
-// An error ends the cell.
-func (lab *Lab) Export(m Model) { lab.exportAs("model", m) }
-
-func (lab *Lab) exportAs(folder string, m Model) {
-	lab.copyModel(folder, m, train.ModelFile)
-	lab.Display.Logf("Try it: heirloom translate --model %q", filepath.Join(lab.Display.Dir, folder))
-}
-
-// copyModel saves one of m's two files as a folder's model.
-func (lab *Lab) copyModel(folder string, m Model, file string) {
-	_, err := lab.Trained(m) // refuses a damaged one
-	lab.Check(err)
-	path, err := lab.Path(m, file)
-	lab.Check(err)
-	data, err := os.ReadFile(path)
-	lab.Check(err)
-	lab.Check(lab.Display.WriteFile(filepath.Join(folder, train.ModelFile), data))
+	return d
 }

@@ -1,60 +1,92 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
-const checkpointFile = "checkpoint.npz"
+// In a model's folder, besides train.ModelFile.
+const checkpointFile, trainingFile = "checkpoint.npz", "training.json"
 
-// devSearch is how the dev set is translated during training: greedily, since it is done at every round.
-func devSearch(s Scale) search.Options {
-	s.Search.Beam = 1
-	return s.Search
+// validationSearch is how the dev set is translated during training: greedily, since it is done so often.
+func validationSearch(lab *Lab) search.Options {
+	o := lab.Scale.Search
+	o.Beam = 1
+	return o
 }
 
-// compute trains m, and scores each round on the dev set.
-func (m Model) compute(lab *Lab, dir string, r *Record) error {
-	if m.File != "" {
-		return m.computeSaved(lab, dir, r)
+// Compute trains m from its checkpoint, or else from its Start.
+func (m Model) Compute(lab *Lab, dir string, r *stage.Record) error {
+	recipe, _ := lab.Recipe(m) // Settings has reported any error
+	checkpoint := filepath.Join(dir, checkpointFile)
+	state, err := train.LoadWith(checkpoint, recipe.Parts)
+	if errors.Is(err, train.ErrDamaged) {
+		lab.Display.Logf("%s is damaged, so training starts again: %s", checkpoint, m)
 	}
-	job := train.Job{Recipe: lab.Recipe(m), Checkpoint: filepath.Join(dir, checkpointFile)}
-	state, err := lab.loadState(m, job.Checkpoint)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, train.ErrDamaged) {
 		state, err = m.firstState(lab)
 	}
 	if err != nil {
 		return err
 	}
-	job.SaveEvery = 30 * time.Second * time.Duration(1+state.Config.Size()/10_000_000) // large models take long to write
-	if job.Text, err = lab.trainingText(m); err != nil {
+	r.Seed, r.Hashes["vocab"], r.Counts["weights"] = recipe.Seed, state.Vocab.Hash(), state.Config.Size()
+	if !m.Trains() {
+		return cmp.Or(state.Save(checkpoint), train.SaveModel(filepath.Join(dir, train.ModelFile), state.Trained))
+	}
+	if state, err = m.train(lab, state, train.Job{Recipe: recipe.Recipe, Checkpoint: checkpoint}, r); errors.Is(err, train.ErrOtherJob) {
+		return fmt.Errorf("%s comes from another corpus or recipe; to train it again, run heirloom runs prune --yes %s", checkpoint, r.Key)
+	} else if err != nil {
 		return err
 	}
-	if n := job.Text.Dropped; n > 0 && job.Text.Pairs > 0 {
-		lab.Display.Logf("%s: %d of %d pairs have more than %d pieces on a side, and are left out", m, n, n+job.Text.Pairs, job.MaxLength)
+	return cmp.Or(train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel()),
+		stage.WriteFile(filepath.Join(dir, trainingFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(state.Progress) }))
+}
+
+func (m Model) firstState(lab *Lab) (*train.State, error) {
+	vocab, err := lab.Wordpieces(m.Vocab)
+	recipe, recipeErr := lab.Recipe(m)
+	if err = cmp.Or(err, recipeErr); err != nil {
+		return nil, err
+	}
+	state, err := m.Start.State(lab, m, train.NewState(vocab, recipe.Recipe))
+	if err == nil {
+		state.Parts = recipe.Parts
+	}
+	return state, err
+}
+
+// train runs a job on m's corpus, with validation on its dev set.
+func (m Model) train(lab *Lab, state *train.State, job train.Job, r *stage.Record) (_ *train.State, err error) {
+	job.SaveEvery = 30 * time.Second * time.Duration(1+state.Config.Size()/10_000_000) // large models take long to write
+	if job.Dataset, err = m.ids(lab).dataset(lab); err != nil {
+		return nil, err
+	}
+	if n := job.Dataset.Dropped; n > 0 && job.Dataset.Pairs > 0 {
+		lab.Display.Logf("%s: %d of %d pairs have more than %d tokens on a side, and are left out", m, n, n+job.Dataset.Pairs, job.MaxLength)
 	}
 	dev, err := lab.Text(m.Corpus, Dev)
-	if err != nil {
-		return err
+	b, backendErr := lab.backend()
+	if err = cmp.Or(err, backendErr); err != nil {
+		return nil, err
 	}
-	b, err := lab.backend()
+	searcher, err := search.New(b, state.Trained, validationSearch(lab))
 	if err != nil {
-		return err
-	}
-	searcher, err := search.New(b, state.Trained, devSearch(lab.Scale))
-	if err != nil {
-		return err
+		return nil, err
 	}
 	defer searcher.Close()
-	metric := lab.Metric(m.On(Dev))
+	metric := m.Corpus.Metric(lab)
 	job.Dev = func(ctx context.Context, weights transformer.Weights) (float64, error) {
 		if err := searcher.SetWeights(weights); err != nil {
 			return 0, err
@@ -78,47 +110,12 @@ func (m Model) compute(lab *Lab, dir string, r *Record) error {
 			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)
 		}
 	}
-	if state, err = train.Run(lab.ctx, b, state, job); errors.Is(err, train.ErrOtherJob) {
-		return mismatched(job.Checkpoint, "corpus or recipe")
-	} else if err != nil {
-		return err
+	if state, err = train.Run(lab.ctx, b, state, job); err != nil {
+		return nil, err
 	}
 	p := state.Progress
-	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev %s %.1f", m, p.Steps, metric.Name(), p.Curve[job.KeptRound(p)].Dev))
-
-	r.Backend, r.Training, r.Seed = b.String(), &p, job.Seed
-	r.Hashes = map[string]string{"train": job.Text.Hash, "dev": dev.Hash(), "vocab": state.Vocab.Hash()}
-	r.Counts = map[string]int{"weights": state.Config.Size()}
-	return train.SaveModel(filepath.Join(dir, train.ModelFile), state.BestModel())
-}
-
-func (lab *Lab) lastState(m Model) (*train.State, error) {
-	path, err := lab.Path(m, checkpointFile)
-	if err != nil {
-		return nil, err
-	}
-	return lab.loadState(m, path)
-}
-
-// loadState reads a checkpoint in m's folder, and refuses one that is another model's.
-func (lab *Lab) loadState(m Model, path string) (*train.State, error) {
-	state, err := train.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return state, lab.checkOwn(m, state.Trained, path)
-}
-
-func (lab *Lab) checkOwn(m Model, found transformer.Trained, path string) error {
-	vocab, err := lab.Record(m.Vocab)
-	size := lab.Scale.Model
-	if size.Vocab = found.Config.Vocab; err == nil && (found.Config != size || found.Vocab.Hash() != vocab.Hashes["vocab"]) {
-		err = mismatched(path, "vocabulary or size of model")
-	}
-	return err
-}
-
-func mismatched(path, what string) error {
-	return fmt.Errorf("%s is mismatched: it comes from another %s; to train it again, run heirloom runs prune --yes %s",
-		path, what, filepath.Base(filepath.Dir(path)))
+	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev %s %.1f", m, p.Steps, metric.Name(), p.Curve[job.KeptValidation(p)].Dev))
+	r.Backend, r.Hashes["train"], r.Hashes["dev"] = b.Describe(job.Precision), job.Dataset.Hash, dev.Hash()
+	r.Counts["pairs"], r.Counts["too_long"] = job.Dataset.Pairs, job.Dataset.Dropped
+	return state, nil
 }

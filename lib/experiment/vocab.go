@@ -1,147 +1,155 @@
 package experiment
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 
-	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// A Vocab is the wordpieces that a parent and its child share.
-type Vocab struct {
-	Parent, Child Corpus
-	Kind          string // "balanced", "unbalanced", "parent-only", "transformed" or "saved"
+const vocabFile = "vocab.txt"
 
-	From *Vocab `json:",omitempty"` // the parent's, if this is transformed; see Model.Adopt
-	File string `json:",omitempty"` // see Saved
+// A Vocab is the subwords that a parent and its child share.
+type Vocab struct {
+	Parent, Child Corpus // those that it is learnt from
+	Kind          string // for tables, such as "balanced"
+	From          VocabSource
+	Size          int // see WithSize
+	// KeepMarks keeps a combining mark with its letter, as a user's vocabulary does. The papers' break a word there.
+	KeepMarks bool
+}
+
+// A VocabSource makes a vocabulary.
+type VocabSource interface {
+	Needer
+	Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, error)
 }
 
 // BalancedVocab describes a vocabulary learnt from equally many pairs of both corpora (Kocmi et al. 2018, §2.1).
-func BalancedVocab(parent, child Corpus) Vocab {
-	return Vocab{Parent: parent, Child: child, Kind: "balanced"}
-}
+func BalancedVocab(parent, child Corpus) Vocab { return learntVocab("balanced", parent, child) }
 
 // UnbalancedVocab describes a vocabulary learnt from all of both corpora.
-func UnbalancedVocab(parent, child Corpus) Vocab {
-	return Vocab{Parent: parent, Child: child, Kind: "unbalanced"}
-}
+func UnbalancedVocab(parent, child Corpus) Vocab { return learntVocab("unbalanced", parent, child) }
 
 // ParentOnlyVocab describes a vocabulary learnt from the parent's corpus, as if the child had not been foreseen.
-func ParentOnlyVocab(parent, child Corpus) Vocab {
-	return Vocab{Parent: parent, Child: child, Kind: "parent-only"}
+func ParentOnlyVocab(parent, child Corpus) Vocab { return learntVocab("parent-only", parent, child) }
+
+func learntVocab(kind string, parent, child Corpus) Vocab {
+	return Vocab{Parent: parent, Child: child, Kind: kind, From: learnt(kind), KeepMarks: parent.Files != nil || child.Files != nil}
+}
+
+// WithSize sets the number of subwords to aim for.
+func (v Vocab) WithSize(subwords int) Vocab { v.Size = subwords; return v }
+
+func (v Vocab) size(lab *Lab) int { return cmp.Or(v.Size, lab.Scale.Vocab) }
+
+func (v Vocab) rule() wordpiece.Rule {
+	if v.KeepMarks {
+		return wordpiece.KeepMarks
+	}
+	return wordpiece.Tensor2Tensor
+}
+
+// Corpora returns those that v is learnt from.
+func (v Vocab) Corpora() (corpora []Corpus) {
+	for _, c := range []Corpus{v.Parent, v.Child} {
+		if c.Source != "" {
+			corpora = append(corpora, c)
+		}
+	}
+	return corpora
 }
 
 func (v Vocab) String() string {
-	switch v.Kind {
-	case "saved":
-		return "vocabulary of the saved parent"
-	case "transformed":
-		return fmt.Sprintf("%s, transformed for %s", v.From, v.Child.Direction())
+	name := v.Kind + " vocabulary"
+	for i, c := range v.Corpora() {
+		name += []string{" of ", " and "}[i] + c.Direction()
 	}
-	return fmt.Sprintf("%s vocabulary of %s and %s", v.Kind, v.Parent.Direction(), v.Child.Direction())
+	return name
 }
 
 // Needs returns what it is made from.
-func (v Vocab) Needs() []Stage {
-	switch v.Kind {
-	case "saved":
-		return nil
-	case "transformed":
-		return []Stage{*v.From, v.Child}
+func (v Vocab) Needs(lab *Lab) []Stage {
+	stages := v.From.Needs(lab)
+	for _, c := range v.Corpora() {
+		stages = append(stages, c)
 	}
-	return []Stage{v.Parent, v.Child}
+	return stages
 }
 
-func (v Vocab) identify(lab *Lab) (identity, error) {
-	if v.Kind == "saved" {
-		s, err := lab.readSaved(v.File)
-		if err != nil {
-			return identity{}, err
-		}
-		return identity{Kind: "vocab", Version: 1, Settings: map[string]any{"pieces": s.Vocab.Hash()}}, nil
+// Settings are its source, its size and its rule.
+func (v Vocab) Settings(lab *Lab) (any, error) {
+	if v.size(lab) < 100 || v.size(lab) > 128_000 {
+		return nil, fmt.Errorf("a vocabulary of %d subwords is impossible: choose from 100 to 128000", v.size(lab))
 	}
-	settings := map[string]any{"size": lab.Scale.Model.Vocab, "seed": lab.Seed}
-	if v.Kind != "balanced" {
-		settings["kind"] = v.Kind
-	}
-	return identity{Kind: "vocab", Version: 1, Settings: settings}, nil
+	return map[string]any{"from": plugin{v.From, "Subwords"}, "size": v.size(lab), "keep_marks": v.KeepMarks}, nil
 }
 
-func (v Vocab) compute(lab *Lab, dir string, r *Record) error {
-	r.Counts = map[string]int{}
-	vocab, err := v.make(lab, r)
+// Compute stores the subwords.
+func (v Vocab) Compute(lab *Lab, dir string, r *stage.Record) error {
+	vocab, err := v.From.Subwords(lab, v, r)
 	if err != nil {
 		return err
 	}
-	r.Hashes, r.Counts["pieces"] = map[string]string{"vocab": vocab.Hash()}, vocab.Size()
-	return writeTo(filepath.Join(dir, "vocab.txt"), vocab.Write)
-}
-
-func (v Vocab) make(lab *Lab, r *Record) (*wordpiece.Vocab, error) {
-	switch v.Kind {
-	case "saved":
-		s, err := lab.readSaved(v.File)
-		if err != nil {
-			return nil, err
-		}
-		return s.Vocab, nil
-	case "transformed":
-		counts := wordpiece.Counts{}
-		parent, err := lab.Wordpieces(*v.From)
-		if err = cmp.Or(err, lab.Stream(v.Child, Train).Each(counts.AddPair)); err != nil {
-			return nil, err
-		}
-		return wordpiece.Transform(parent, counts.Build(min(parent.Size(), lab.Scale.Model.Vocab)))
-	}
-	return v.learn(lab, r)
-}
-
-// learn builds the vocabulary from its share of each corpus.
-func (v Vocab) learn(lab *Lab, r *Record) (*wordpiece.Vocab, error) {
-	parent, err := lab.Record(v.Parent)
-	child, childErr := lab.Record(v.Child)
-	if err = cmp.Or(err, childErr); err != nil {
-		return nil, err
-	}
-	has := [2]int{parent.Counts["train"], child.Counts["train"]}
-	takes := has
-	switch v.Kind {
-	case "balanced":
-		takes = [2]int{min(has[0], has[1]), min(has[0], has[1])}
-	case "parent-only":
-		takes[1] = 0
-	}
-	counts := wordpiece.Counts{}
-	for i, c := range []Corpus{v.Parent, v.Child} {
-		text := lab.Stream(c, Train)
-		if takes[i] < has[i] {
-			text = text.Pick(corpus.Draw(takes[i], has[i], lab.Seed))
-		}
-		if err := text.Each(counts.AddPair); err != nil {
-			return nil, err
-		}
-	}
-	wanted := lab.Scale.Model.Vocab
-	vocab := counts.Build(wanted)
-	r.Counts["parent_pairs"], r.Counts["child_pairs"] = takes[0], takes[1]
-	lab.Display.Logf("%s: %d pieces, the nearest to %d that a minimum count gives, from %d and %d pairs",
-		v, vocab.Size(), wanted, takes[0], takes[1])
-	return vocab, nil
+	r.Hashes["vocab"], r.Counts["subwords"] = vocab.Hash(), vocab.Size()
+	return stage.WriteFile(filepath.Join(dir, vocabFile), vocab.Write)
 }
 
 // Wordpieces returns a vocabulary.
 func (lab *Lab) Wordpieces(v Vocab) (*wordpiece.Vocab, error) {
-	path, err := lab.Path(v, "vocab.txt")
+	return readFrom(lab, v, vocabFile, func(r io.Reader, _ string) (*wordpiece.Vocab, error) { return wordpiece.Read(r) })
+}
+
+// learnt is the kind of a vocabulary that is learnt from its two corpora.
+type learnt string
+
+func (learnt) Needs(*Lab) []Stage { return nil }
+
+func (l learnt) Settings(lab *Lab) (any, error) {
+	return map[string]any{"kind": string(l), "seed": lab.Seed}, nil
+}
+
+func (l learnt) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, error) {
+	var samples []wordpiece.Sample
+	for _, c := range v.Corpora() {
+		record, err := lab.Record(c)
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, wordpiece.Sample{Pairs: lab.Stream(c, Train), Has: record.Counts["train"], Take: record.Counts["train"]})
+	}
+	parent, child := &samples[0], &samples[1]
+	switch l {
+	case "balanced":
+		parent.Take, child.Take = min(parent.Has, child.Has), min(parent.Has, child.Has)
+	case "parent-only":
+		child.Take = 0
+	}
+	r.Counts["parent_pairs"], r.Counts["child_pairs"] = parent.Take, child.Take
+	vocab, err := wordpiece.Learn(v.size(lab), lab.Seed, v.rule(), samples...)
+	if err == nil {
+		lab.Display.Logf("%s: %d subwords, the nearest to %d that a minimum count gives, from %d and %d pairs", v, vocab.Size(), v.size(lab), parent.Take, child.Take)
+	}
+	return vocab, err
+}
+
+// transformed fits the child's subwords into the rows of a parent's vocabulary.
+type transformed struct{ parent Vocab }
+
+func (t transformed) Needs(*Lab) []Stage       { return []Stage{t.parent} }
+func (transformed) Settings(*Lab) (any, error) { return nil, nil }
+
+func (t transformed) Subwords(lab *Lab, v Vocab, _ *stage.Record) (*wordpiece.Vocab, error) {
+	parent, err := lab.Wordpieces(t.parent)
 	if err != nil {
 		return nil, err
 	}
-	text, err := os.ReadFile(path)
+	own, err := wordpiece.Learn(min(parent.Size(), v.size(lab)), 0, v.rule(), wordpiece.Sample{Pairs: lab.Stream(v.Child, Train)})
 	if err != nil {
 		return nil, err
 	}
-	return wordpiece.Read(bytes.NewReader(text))
+	return wordpiece.Transform(parent, own)
 }

@@ -119,7 +119,15 @@ func (p *Pairs) join(source, target side) {
 }
 
 func cleanRow(source, target string, line int) corpus.Row {
-	return corpus.Row{Pair: corpus.Pair{Source: corpus.Clean(source), Target: corpus.Clean(target)}, Line: line}
+	return corpus.Row{Pair: corpus.Pair{Source: visible(source), Target: visible(target)}, Line: line}
+}
+
+// visible cleans a side, and empties it if nothing in it can be seen.
+func visible(side string) string {
+	if side = corpus.Clean(side); corpus.Blank(side) {
+		return ""
+	}
+	return side
 }
 
 // beside pairs the lines of two files, less the blank ones at their ends.

@@ -19,8 +19,8 @@ const MaxBeam = 64
 type Options struct {
 	Beam  int     `json:"beam"`  // hypotheses kept; 1 is greedy search
 	Alpha float64 `json:"alpha"` // the exponent of the length penalty
-	Extra int     `json:"extra"` // a translation may have this many pieces more than its source
-	// Sample, unless 0, is a seed: each piece is then drawn at random by its probability. The beam must be 1.
+	Extra int     `json:"extra"` // a translation may have this many tokens more than its source
+	// Sample, unless 0, is a seed: each token is then drawn at random by its probability. The beam must be 1.
 	Sample uint64 `json:"sample,omitempty"`
 }
 
@@ -49,7 +49,7 @@ func (o Options) candidates() int {
 	return 2 * o.Beam
 }
 
-// LengthPenalty divides the log-probability of n pieces, which would otherwise favour short translations (Wu et al. 2016).
+// LengthPenalty divides the log-probability of n tokens, which would otherwise favour short translations (Wu et al. 2016).
 func LengthPenalty(n int, alpha float64) float64 { return math.Pow(float64(5+n)/6, alpha) }
 
 // A Hypothesis is a translation, or the start of one.
@@ -60,7 +60,7 @@ type Hypothesis struct {
 	parent int // the index, among those alive a step earlier, of the one that it extends
 }
 
-// A candidate extends one alive hypothesis by one piece.
+// A candidate extends one alive hypothesis by one token.
 type candidate struct {
 	parent  int
 	id      int32

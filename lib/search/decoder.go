@@ -15,6 +15,7 @@ import (
 type decoder struct {
 	Options
 	backend *backend.Backend
+	parts   transformer.Parts
 	config  transformer.Config // its vocabulary padded to a multiple of columns
 	vocab   int                // the real size
 	weights []*tensors.Tensor
@@ -23,8 +24,9 @@ type decoder struct {
 	resizers                  map[int]*backend.Program // by the number of steps that they make room for
 }
 
-func newDecoder(b *backend.Backend, c transformer.Config, o Options) *decoder {
-	d := &decoder{Options: o, backend: b, config: c, vocab: c.Vocab, resizers: map[int]*backend.Program{}}
+func newDecoder(b *backend.Backend, model transformer.Trained, o Options) *decoder {
+	c := model.Config
+	d := &decoder{Options: o, backend: b, parts: model.Parts, config: c, vocab: c.Vocab, resizers: map[int]*backend.Program{}}
 	d.config.Vocab = (c.Vocab + columns - 1) / columns * columns
 	d.starter, d.stepper = b.Program("start", d.startGraph), b.Program("step", d.stepGraph)
 	d.fetcher = b.Program("fetch", fetchGraph)
@@ -51,7 +53,7 @@ func (d *decoder) close() {
 // Every shape is compiled once. Where that is quick, shapes follow the work closely. On XLA it takes seconds, so
 // there each power of two of the source length has one shape, which never changes during a batch.
 
-// padLength is the length to which a source of n pieces is padded.
+// padLength is the length to which a source of n tokens is padded.
 func (d *decoder) padLength(n int) int {
 	if d.backend.CompilesQuickly() {
 		return roundUp(max(n, 8))
@@ -84,7 +86,7 @@ func roundUp(n int) int {
 	return power
 }
 
-// A cache is the device's memory of one batch; see transformer.Model.Next.
+// A cache is the keys and values of one batch, on the device; see transformer.Model.Next.
 type cache struct {
 	source, target []*tensors.Tensor
 	rows, steps    int // that it has room for
@@ -103,7 +105,7 @@ func (d *decoder) start(sources transformer.Rows) *cache {
 }
 
 func (d *decoder) startGraph(in []*graph.Node) []*graph.Node {
-	model, source := transformer.New(d.config, in[:len(in)-1]), in[len(in)-1]
+	model, source := transformer.New(d.config, in[:len(in)-1]).WithParts(d.parts), in[len(in)-1]
 	rows, length := source.Shape().Dim(1), source.Shape().Dim(2)
 	return append(model.ReadSource(source), model.EmptyTarget(source.Graph(), rows, d.Beam, d.firstSteps(length))...)
 }
@@ -131,7 +133,7 @@ func (d *decoder) step(c *cache, beams []*beam, step int) [][]candidate {
 
 func (d *decoder) stepGraph(in []*graph.Node) []*graph.Node {
 	n, caches := len(d.weights), 1+2*d.config.Layers
-	model, source, target := transformer.New(d.config, in[:n]), in[n:n+caches], in[n+caches+3:]
+	model, source, target := transformer.New(d.config, in[:n]).WithParts(d.parts), in[n:n+caches], in[n+caches+3:]
 	parents, previous, step := in[n+caches], in[n+caches+1], in[n+caches+2]
 	logits, target := model.Next(source, target, parents, previous, step)
 	p := d.probabilities(logits, step)

@@ -27,7 +27,7 @@ func TestSamplesFollowTheModelAndIgnoreTheirBatch(t *testing.T) {
 	allowed := 1 - math.Exp(float64(logProbs[0])) - math.Exp(float64(logProbs[1])) // neither padding nor EOS comes first
 	for id := 2; id < vocab; id++ {
 		if want := draws * math.Exp(float64(logProbs[id])) / allowed; math.Abs(counts[id]-want) > 4*math.Sqrt(want)+1 || counts[0]+counts[1] > 0 {
-			t.Errorf("piece %d: expected %.0f times, in %v", id, want, counts)
+			t.Errorf("token %d: expected %.0f times, in %v", id, want, counts)
 		}
 	}
 }

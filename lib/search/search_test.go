@@ -33,7 +33,7 @@ func model(vocab int) transformer.Trained {
 			case p.Name == "decoder/norm/bias":
 				w[i][j] = 1.5 * w[0][wordpiece.EOS*c.Width+j]
 			case len(p.Dims) == 2 && i > 0:
-				w[i][j] *= 2.5 // or else each piece only repeats the one before
+				w[i][j] *= 2.5 // or else each token only repeats the one before
 			}
 		}
 	}
@@ -68,7 +68,7 @@ func uncached(t *testing.T, m transformer.Trained) func(source, prefix transform
 	weights, v := m.Weights.Upload(b, m.Config.Params()), m.Config.Vocab
 	p := b.Program("uncached", func(in []*graph.Node) []*graph.Node {
 		n := len(weights)
-		return []*graph.Node{graph.LogSoftmax(transformer.New(m.Config, in[:n]).Logits(in[n], in[n+1]))}
+		return []*graph.Node{graph.LogSoftmax(transformer.New(m.Config, in[:n]).WithParts(m.Parts).Logits(in[n], in[n+1]))}
 	})
 	t.Cleanup(p.Close)
 	return func(source, prefix transformer.Sentence) []float32 {
@@ -109,6 +109,33 @@ func plainSearch(next func(source, prefix transformer.Sentence) []float32, sourc
 	return slices.MaxFunc(finished, func(a, b Hypothesis) int { return cmp.Compare(score(a), score(b)) })
 }
 
+// The attention here depends on positions, which lie otherwise in the cache than in a row.
+func TestAModelWithItsOwnFunctionsIsSearchedAsItIsTrained(t *testing.T) {
+	b, papers, o := must(backend.Open()), model(150), Options{Beam: 3, Alpha: 1, Extra: 8}
+	for _, parts := range []transformer.Parts{
+		{Attention: func(h transformer.Heads) (_, _ *graph.Node) {
+			near := graph.LessThan(graph.Abs(graph.Sub(h.QueryPositions, h.KeyPositions)), graph.ConstAs(h.KeyPositions, 3))
+			first := graph.BroadcastToShape(graph.IsZero(h.KeyPositions), h.Mask.Shape())
+			h.Mask = graph.And(h.Mask, graph.Or(near, first))
+			return transformer.ScaledDotProduct(h)
+		}},
+		{FeedForward: func(x *graph.Node, l transformer.Layer) *graph.Node { return l.Out(graph.Tanh(l.In(x))) }},
+		{Positions: func(length, width int) [][]float32 { return transformer.PositionSignal(length+5, width)[5:] }},
+	} {
+		m, sources := papers, sentences(5, 10, 150)
+		m.Parts = parts
+		next, found := uncached(t, m), search(t, b, m, o, sources)
+		for i, got := range found {
+			if want := plainSearch(next, sources[i], o, 6); !same(got, want) {
+				t.Errorf("%v, source %v:\n got %v\nwant %v", parts.Replaced(), sources[i], got, want)
+			}
+		}
+		if slices.EqualFunc(found, search(t, b, papers, o, sources), same) {
+			t.Errorf("%v changed nothing", parts.Replaced())
+		}
+	}
+}
+
 func TestCachedSearchEqualsUncached(t *testing.T) {
 	b := must(backend.Open())
 	for _, c := range []struct {
@@ -118,7 +145,7 @@ func TestCachedSearchEqualsUncached(t *testing.T) {
 		{150, 1, Options{Beam: 1, Alpha: 1, Extra: 12}}, // greedy
 		{150, 8, Options{Beam: 4, Alpha: 1, Extra: 12}},
 		{128, 6, Options{Beam: 3, Alpha: 2, Extra: 12}},
-		{5, 16, Options{Beam: 8, Alpha: 0.6, Extra: 2}}, // fewer pieces than hypotheses
+		{5, 16, Options{Beam: 8, Alpha: 0.6, Extra: 2}}, // fewer tokens than hypotheses
 	} {
 		m, sources, lengths := model(c.vocab), sentences(10, 12, c.vocab), map[int]bool{}
 		next := uncached(t, m)
@@ -200,7 +227,7 @@ func TestLongLinesAreSplitAndNothingIsLost(t *testing.T) {
 		line, joined := strings.Repeat(unit, 2000), ""
 		for _, part := range s.parts(line) {
 			if joined += s.vocab.Decode(part); len(part) > MaxSource {
-				t.Fatalf("%q: a part has %d pieces", unit, len(part))
+				t.Fatalf("%q: a part has %d tokens", unit, len(part))
 			}
 		}
 		if strings.ReplaceAll(joined, " ", "") != strings.ReplaceAll(line, " ", "") {

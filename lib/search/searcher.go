@@ -10,13 +10,13 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// A batch holds at most this many hypotheses, and this many source pieces.
-const batchHypotheses, batchPieces = 256, 4096
+// A batch holds at most this many hypotheses, and this many source tokens.
+const batchHypotheses, batchTokens = 256, 4096
 
 // A Searcher translates with one model. It is not safe for concurrent use.
 type Searcher struct {
-	// Progress, if set, is told after each batch how many sentences and pieces the current call has finished.
-	Progress func(sentences, pieces int)
+	// Progress, if set, is told after each batch how many sentences and tokens the current call has finished.
+	Progress func(sentences, tokens int)
 
 	options Options
 	vocab   *wordpiece.Vocab
@@ -28,7 +28,7 @@ func New(b *backend.Backend, model transformer.Trained, o Options) (*Searcher, e
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	s := &Searcher{options: o, vocab: model.Vocab, decoder: newDecoder(b, model.Config, o)}
+	s := &Searcher{options: o, vocab: model.Vocab, decoder: newDecoder(b, model, o)}
 	return s, s.SetWeights(model.Weights)
 }
 
@@ -49,10 +49,10 @@ func (s *Searcher) Search(ctx context.Context, sources []transformer.Sentence) (
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(sources[j]), len(sources[i])) })
 
-	results, pieces := make([]Hypothesis, len(sources)), 0
+	results, tokens := make([]Hypothesis, len(sources)), 0
 	for done := 0; done < len(order); {
 		length := s.decoder.padLength(len(sources[order[done]]))
-		size := max(1, min(batchHypotheses/s.options.Beam, batchPieces/length))
+		size := max(1, min(batchHypotheses/s.options.Beam, batchTokens/length))
 		batch := order[done:min(done+size, len(order))]
 
 		rows, beams := transformer.Rows{Length: length}, make([]*beam, len(batch))
@@ -66,10 +66,10 @@ func (s *Searcher) Search(ctx context.Context, sources []transformer.Sentence) (
 		}
 		for row, i := range batch {
 			results[i] = beams[row].result()
-			pieces += len(results[i].IDs)
+			tokens += len(results[i].IDs)
 		}
 		if done += len(batch); s.Progress != nil {
-			s.Progress(done, pieces)
+			s.Progress(done, tokens)
 		}
 	}
 	return results, nil

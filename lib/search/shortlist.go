@@ -17,8 +17,8 @@ import (
 
 const columns = 64
 
-// probabilities turns logits, [R, B, V], into the probability of each piece that may come next.
-// Unlike Tensor2Tensor, it rules out padding, and EOS as the first piece, which would be an empty translation.
+// probabilities turns logits, [R, B, V], into the probability of each token that may come next.
+// Unlike Tensor2Tensor, it rules out padding, and EOS as the first token, which would be an empty translation.
 func (d *decoder) probabilities(logits, step *Node) *Node {
 	g, rows := logits.Graph(), logits.Shape().Dim(0)
 	zero := ZerosLike(step)
@@ -73,7 +73,7 @@ func (d *decoder) shortlist(beams []*beam, p, maxima *tensors.Tensor) [][]candid
 // first+stride and so on, with the given probabilities.
 func (b *beam) offer(list []candidate, parent int, first, stride int32, probabilities []float32) []candidate {
 	before, n := b.alive[parent].LogProb, b.candidates()
-	bar := func() float32 { // what a piece must beat; comparing with it spares nearly every logarithm
+	bar := func() float32 { // what a token must beat; comparing with it spares nearly every logarithm
 		if len(list) < n {
 			return 0
 		}

@@ -1,127 +1,149 @@
 package show
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/inspect"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
-// Findings is a table of the faults in a user's training text, and of what it shares with any dev and test sets.
-// The error tells of a misalignment that makes one of them unfit for use.
-func Findings(title string, inputs map[experiment.Part]corpus.Input) (report.Table, error) {
-	in := inputs[experiment.Train]
-	f, usable := corpus.Inspect(in), in.Usable()
-	table := report.Table{Title: title, Header: []string{"Check", "Found", "Where"}}
-	add := func(check, found, where string) { table.Rows = append(table.Rows, []string{check, found, where}) }
-	lines := func(check string, at []int) { add(check, strconv.Itoa(len(at)), firstLines(at)) }
-
-	add("Pairs", strconv.Itoa(len(in.Pairs)), "")
-	lines("Empty on either side", f.Empty)
-	lines("Duplicates", f.Duplicate)
-	lines("Untranslated", f.Untranslated)
-	add("Median length ratio, target to source", twoPlaces(f.Ratio), "")
-	lines("Over 3 times off that ratio", f.OddRatio)
-	add("Source script", scripts(usable.Sources()), "")
-	add("Target script", scripts(usable.Targets()), "")
-	switch {
-	case len(f.Shifts) > 0:
-		add("Alignment", fmt.Sprintf("about %.0f%% is shifted", 100*f.Shifted), shift(f.Shifts[0]))
-	case len(usable) < 40 || math.IsNaN(f.Correlation):
-		add("Alignment", "too little to judge by", "")
-	case f.Correlation < 0.3:
-		add("Alignment", fmt.Sprintf("doubtful: the lengths hardly match (r = %.2f)", f.Correlation), "")
-	default:
-		add("Alignment", fmt.Sprintf("the lengths match (r = %.2f)", f.Correlation), "")
-	}
-	unfit := misalignment(in.Name, f)
-	for _, part := range []experiment.Part{experiment.Dev, experiment.Test} {
-		held, given := inputs[part]
-		if !given {
-			continue
+// Check is Findings, but fails if a user's files have a mistake that makes them unfit for training, unless they have Force.
+func Check(c experiment.Corpus) experiment.View {
+	findings := Findings(c)
+	return view{findings.Needs, func(lab *experiment.Lab) (report.Item, error) {
+		table, err := findings.Render(lab)
+		if err != nil || c.Files == nil || c.Files.Force {
+			return table, err
 		}
-		var at []int
-		set := corpus.SetOf(held.Usable())
-		for i, p := range in.Pairs {
-			if set.Shares(p) {
-				at = append(at, in.Lines[i])
+		refusals, err := experiment.Refusals(lab, experiment.Corpus{}, c)
+		return table, cmp.Or(err, experiment.Refuse(refusals))
+	}}
+}
+
+// Findings is a table of the faults in a user's training files, of what they share with any dev and test sets, and of
+// a sample from each file. For a scale's corpus it looks at the first 100,000 pairs.
+func Findings(c experiment.Corpus) experiment.View {
+	table := findings{Title: "The " + c.Direction() + " corpus", Header: []string{"Check", "Found", "Where"}}
+	if c.Files == nil {
+		return view{needs(c), func(lab *experiment.Lab) (report.Item, error) {
+			pairs, err := sampleOf(lab.Stream(c, experiment.Train))
+			rows := make([]corpus.Row, len(pairs))
+			for i, p := range pairs {
+				rows[i] = corpus.Row{Pair: p, Line: i + 1}
+			}
+			r, inspectErr := inspect.Pairs(lab.Context(), c.String(), corpus.StreamOf(rows), nil)
+			table := table
+			table.report(r)
+			return report.Table(table), cmp.Or(err, inspectErr)
+		}}
+	}
+	return view{nothing, func(lab *experiment.Lab) (report.Item, error) {
+		train, err := c.Files.Read(lab, experiment.Train)
+		dev, devErr := c.Files.Read(lab, experiment.Dev)
+		test, testErr := c.Files.Read(lab, experiment.Test)
+		table := table
+		for _, r := range train {
+			if len(train) > 1 {
+				table.add("File", r.Name, "")
+			}
+			table.report(r.Report)
+			for i, set := range slices.Concat(dev, test) {
+				leaks, leaksErr := evaluate.Leaks(r.Rows(), set.Rows())
+				table.count("Share a sentence with "+setName(i, dev, test), leaks)
+				err = cmp.Or(err, leaksErr)
 			}
 		}
-		lines("Share a sentence with the "+string(part)+" set", at)
-		unfit = errors.Join(unfit, misalignment(held.Name, corpus.Inspect(held)))
-	}
-	return table, unfit
+		for i, set := range slices.Concat(dev, test) {
+			table.sample(" of "+setName(i, dev, test), set.Sample)
+		}
+		return report.Table(table), cmp.Or(err, devErr, testErr)
+	}}
 }
 
-func misalignment(name string, f corpus.Findings) error {
-	if !f.Misaligned() {
-		return nil
+func setName(i int, dev, test []*experiment.Reading) string {
+	switch {
+	case i < len(dev):
+		return "the dev set"
+	case len(test) == 1:
+		return "the test set"
 	}
-	return fmt.Errorf("%s is misaligned: %s; look for a line that is missing or split on one side near there", name, shift(f.Shifts[0]))
+	return fmt.Sprint("test set ", i-len(dev)+1)
 }
 
-func firstLines(at []int) string {
-	if len(at) == 0 {
-		return ""
-	}
-	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(at[:min(3, len(at))]), "[]"), " ", ", ")
-	if len(at) > 3 {
-		list += ", …"
-	}
-	return "line " + list
+// MonoSamples is a table of a line from each of a user's monolingual files.
+func MonoSamples(m experiment.Mono) experiment.View {
+	return view{nothing, func(lab *experiment.Lab) (report.Item, error) {
+		table := report.Table{Title: "The monolingual text", Header: []string{"File", "Lines", "Script", "Sample"}}
+		readings, err := m.Read(lab)
+		for _, r := range readings {
+			table.Rows = append(table.Rows, []string{r.Name, strconv.Itoa(r.Lines), scripts(r.Side), r.Sample})
+		}
+		return table, err
+	}}
 }
 
-func shift(s corpus.Shift) string {
-	direction := "down"
-	if s.By < 0 {
-		direction = "up"
-	}
-	return fmt.Sprintf("from about line %d, each translation lies %d further %s", s.From, max(s.By, -s.By), direction)
+type findings report.Table
+
+func (t *findings) add(check, found, where string) {
+	t.Rows = append(t.Rows, []string{check, found, where})
 }
 
-func scripts(lines []string) string {
-	shares := corpus.ScriptsOf(lines)
+func (t *findings) count(check string, f inspect.Finding) {
+	where := ""
+	if f.Count > 0 {
+		where = "line " + strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Lines), "[]"), " ", ", ")
+	}
+	if f.Count > len(f.Lines) {
+		where += ", …"
+	}
+	t.add(check, strconv.Itoa(f.Count), where)
+}
+
+func (t *findings) sample(of string, row corpus.Row) {
+	t.add("A source"+of, row.Source, fmt.Sprint("line ", row.Line))
+	t.add("Its target", row.Target, "")
+}
+
+func (t *findings) report(r inspect.Report) {
+	t.add("Pairs", strconv.Itoa(r.Pairs), "")
+	t.count("Empty on either side", r.Empty)
+	if r.Placeholder.Count > 0 {
+		t.count("Placeholders, such as "+r.Placeholders[0], r.Placeholder)
+	}
+	if r.Overlong.Count > 0 {
+		t.count("Too long to be a sentence", r.Overlong)
+	}
+	t.count("Duplicates", r.Duplicate)
+	t.count("Untranslated", r.Untranslated)
+	t.add("Median length ratio, target to source", twoPlaces(r.Ratio), "")
+	t.count("Over 3 times off that ratio", r.OddRatio)
+	t.add("Source script", scripts(r.Source), "")
+	t.add("Target script", scripts(r.Target), "")
+	where := ""
+	if len(r.Alignment.Shifts) > 0 {
+		where = r.Alignment.Shifts[0].String()
+	}
+	t.add("Alignment", r.Alignment.String(), where)
+	t.sample("", r.Sample)
+}
+
+func scripts(side inspect.Side) string {
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(shares)) {
-		if shares[name] >= 0.005 {
-			parts = append(parts, fmt.Sprintf("%s %.0f%%", strings.ReplaceAll(name, "_", " "), 100*shares[name]))
+	for _, name := range slices.Sorted(maps.Keys(side.Scripts)) {
+		if side.Scripts[name] >= 0.005 {
+			parts = append(parts, fmt.Sprintf("%s %.0f%%", strings.ReplaceAll(name, "_", " "), 100*side.Scripts[name]))
 		}
 	}
-	if corpus.Unspaced(lines) {
+	if side.Unspaced {
 		parts = append(parts, "without spaces")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Check is the Findings for a user's training text, or for the first 100,000 pairs of a scale's.
-// It fails if any of a user's files are misaligned.
-func Check(c experiment.Corpus) experiment.View {
-	var needs []experiment.Stage
-	if c.Files == nil {
-		needs = append(needs, c)
-	}
-	return view{needs, func(lab *experiment.Lab) (report.Item, error) {
-		inputs, err := lab.Inputs(c)
-		if err != nil {
-			return nil, err
-		}
-		if c.Files == nil {
-			in := corpus.Input{Name: c.String()}
-			if in.Pairs, err = sampleOf(lab.Stream(c, experiment.Train)); err != nil {
-				return nil, err
-			}
-			for i := range in.Pairs {
-				in.Lines = append(in.Lines, i+1)
-			}
-			inputs = map[experiment.Part]corpus.Input{experiment.Train: in}
-		}
-		return Findings("The "+c.Direction()+" training text", inputs)
-	}}
 }

@@ -25,8 +25,8 @@ func readable(tokens ...string) []string {
 
 // Alignment is a picture of the links in the first authentic pair that is short and changes the order of its words.
 func Alignment(name string, c experiment.Chimera) experiment.View {
-	return view{[]experiment.Stage{c}, func(lab *experiment.Lab) (report.Item, error) {
-		pairs, err := lab.Alignment(c)
+	return view{needs(c), func(lab *experiment.Lab) (report.Item, error) {
+		pairs, err := c.Alignment(lab)
 		if err != nil || len(pairs) == 0 {
 			return nil, cmp.Or(err, errors.New("no pair was aligned"))
 		}
@@ -49,8 +49,8 @@ func Alignment(name string, c experiment.Chimera) experiment.View {
 
 // Phrases shows each table's n most frequent translations of the dev set's commonest phrase of three words.
 func Phrases(name string, c experiment.Chimera, n int) experiment.View {
-	return view{[]experiment.Stage{c}, func(lab *experiment.Lab) (report.Item, error) {
-		tables, err := lab.Tables(c)
+	return view{needs(c), func(lab *experiment.Lab) (report.Item, error) {
+		tables, err := c.PhraseTables(lab)
 		dev, devErr := lab.Text(c.Authentic(), experiment.Dev)
 		counts, source := map[string]int{}, ""
 		for _, p := range dev {
@@ -80,18 +80,18 @@ func Phrases(name string, c experiment.Chimera, n int) experiment.View {
 	}}
 }
 
-// Tuning plots the dev BLEU of each round of MERT.
+// Tuning plots the dev BLEU of each iteration of MERT.
 func Tuning(name string, systems ...experiment.Chimera) experiment.View {
-	return view{stages(systems), func(lab *experiment.Lab) (report.Item, error) {
-		plot := report.Curves{XLabel: "Round (0 has the starting weights)", YLabel: "Dev BLEU (cased)"}
+	return view{needs(systems...), func(lab *experiment.Lab) (report.Item, error) {
+		plot := report.Curves{XLabel: "Iteration (0 has the starting weights)", YLabel: "Dev BLEU (cased)"}
 		for _, c := range systems {
-			tuned, err := lab.Tuned(c)
+			tuned, err := c.Tuned(lab)
 			if err != nil {
 				return nil, err
 			}
-			series := report.Series{Label: strings.Join(c.TableNames(), ", "), Y: tuned.Rounds}
-			for round := range tuned.Rounds {
-				series.X = append(series.X, float64(round))
+			series := report.Series{Label: strings.Join(c.TableNames(), ", "), Y: tuned.Iterations}
+			for iteration := range tuned.Iterations {
+				series.X = append(series.X, float64(iteration))
 			}
 			plot.Series = append(plot.Series, series)
 		}
@@ -102,8 +102,8 @@ func Tuning(name string, systems ...experiment.Chimera) experiment.View {
 // Weights is a table of how far MERT trusts each phrase table, and of how much of the dev translation each supplies.
 func Weights(name string, c experiment.Chimera) experiment.View {
 	onDev := c.On(experiment.Dev)
-	return view{[]experiment.Stage{onDev}, func(lab *experiment.Lab) (report.Item, error) {
-		tuned, err := lab.Tuned(c)
+	return view{needs(onDev), func(lab *experiment.Lab) (report.Item, error) {
+		tuned, err := c.Tuned(lab)
 		record, recordErr := lab.Record(onDev)
 		if err = cmp.Or(err, recordErr); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func Weights(name string, c experiment.Chimera) experiment.View {
 				"The fifth is added for each phrase that is taken from the table. "+
 				"The other weights: language model %.3f, word penalty %.3f, distortion %.3f. MERT took dev BLEU from %.2f to %.2f.",
 				lab.Scale.Name, lab.Seed, w[chimera.LanguageModel], w[chimera.WordPenalty], w[chimera.Distortion],
-				tuned.Rounds[0], slices.Max(tuned.Rounds))}
+				tuned.Iterations[0], slices.Max(tuned.Iterations))}
 		for i, name := range c.TableNames() {
 			row := []string{name}
 			for _, x := range w.OfTable(i) {

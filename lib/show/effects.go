@@ -1,32 +1,32 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
-	"github.com/heirloom-mt/heirloom/lib/score"
 )
 
 // Effects plots each row's gain, from its first system to its last, beside the paper's.
 func Effects(name, title string, paper data.Table, rows ...Row) experiment.View {
-	return view{needs(rows), func(lab *experiment.Lab) (report.Item, error) {
-		plot := report.Intervals{Label: "BLEU gain over the baseline"}
+	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
+		var plot report.Intervals
 		ours := report.Effects{Label: fmt.Sprintf("here (%s scale), with 95%% interval", lab.Scale.Name)}
 		theirs := report.Effects{Label: "the paper"}
 		published := true
 		for _, r := range rows {
-			gain, _, _, err := r.gain(lab)
+			gain, err := evaluate.Gain(r.Last(), r.First(), 1).Test(lab)
 			if err != nil {
 				return nil, err
 			}
-			low, high := gain.Interval()
-			plot.Rows = append(plot.Rows, r.Label)
-			ours.Value, ours.Low, ours.High = append(ours.Value, gain.Value), append(ours.Low, low), append(ours.High, high)
+			plot.Label, plot.Rows = gain.Metric.Name()+" gain over the baseline", append(plot.Rows, r.Label)
+			addEffect(&ours, gain)
 			x := paper.Score(r.Label, r.Last().Name) - paper.Score(r.Label, r.First().Name)
 			theirs.Value, published = append(theirs.Value, x), published && !math.IsNaN(x)
 		}
@@ -40,25 +40,26 @@ func Effects(name, title string, paper data.Table, rows ...Row) experiment.View 
 // BySize plots BLEU against the size of the training corpus, beside the paper's. Each row has a baseline and a
 // child, and the paper's size as its label, such as "50k".
 func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
-	return view{needs(rows), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
 		panel := func(title, yLabel string) report.Curves {
 			return report.Curves{Title: title, XLabel: "Child's training pairs", YLabel: yLabel, LogX: true,
 				Series: []report.Series{{Label: "transfer"}, {Label: "baseline"}}}
 		}
 		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), "BLEU, with 95% interval"), panel("The paper (news)", "BLEU")
 		for _, r := range rows {
-			_, baseline, child, err := r.gain(lab)
+			row, err := r.ends().load(lab)
 			if err != nil {
 				return nil, err
 			}
-			record, err := lab.Record(r.Last().Of.Model.Corpus)
-			if err != nil {
+			scores, err := row.Scores(false)
+			pairs, pairsErr := evaluate.TrainedPairs(lab, r.Last().Of.By)
+			if err = cmp.Or(err, pairsErr); err != nil {
 				return nil, err
 			}
-			for i, bleu := range []score.Sampled{child, baseline} {
+			for i, bleu := range []evaluate.Score{scores[1], scores[0]} {
 				s := &ours.Series[i]
 				low, high := bleu.Interval()
-				s.X, s.Y = append(s.X, float64(record.Counts["train"])), append(s.Y, bleu.Value)
+				s.X, s.Y = append(s.X, float64(pairs)), append(s.Y, bleu.Value)
 				s.Low, s.High = append(s.Low, low), append(s.High, high)
 
 				thousands, err := strconv.ParseFloat(strings.TrimSuffix(r.Label, "k"), 64)

@@ -14,26 +14,27 @@ func Outcome(m experiment.Method, part experiment.Part) Row {
 	for i, child := range m.Children[1:] {
 		row.Systems = append(row.Systems, As([]string{"Synthetic + auth", "Authentic only"}[i], child.On(part)))
 	}
+	row.method = &m
 	return row
 }
 
-// Splits is a table of the text that the method uses, and of what it removed to keep the dev and test sets apart.
+// Splits is a table of the corpora that the method uses, and of what it removed to keep the dev and test sets apart.
+// It fails if the method's Check does.
 func Splits(m experiment.Method) experiment.View {
-	needs := []experiment.Stage{m.Parent.Corpus, m.Baseline.Corpus}
-	names := []string{"parent", "child", "monolingual"}
-	if m.Parent.File != "" {
-		needs, names = needs[1:], names[1:]
+	stages, names := []experiment.Stage{m.Parent.Corpus, m.Baseline.Corpus}, []string{"parent", "child", "monolingual"}
+	if !m.Parent.Trains() {
+		stages, names = stages[1:], names[1:]
 	}
-	if len(m.Children) > 1 {
-		needs = append(needs, m.Children[1].Corpus.Mix.Synthetic.Mono)
+	if b, has := m.Backtranslation(); has {
+		stages = append(stages, b.Mono)
 	}
-	return view{needs, func(lab *experiment.Lab) (report.Item, error) {
-		table := report.Table{Title: "The text", Header: []string{"Text", "Training", "Dev", "Test", "Removed"},
-			Caption: "Removed: training text that holds a dev or test sentence, whatever its case, punctuation and spacing."}
-		if m.Parent.File != "" {
-			table.Caption += " Nothing could be removed from the saved parent's text: if it has these sentences, the scores are too high."
+	return view{needs(stages...), func(lab *experiment.Lab) (report.Item, error) {
+		table := report.Table{Title: "The corpora", Header: []string{"Corpus", "Training", "Dev", "Test", "Removed"},
+			Caption: "Removed: training lines that hold a dev or test sentence, whatever its case, punctuation and spacing."}
+		if !m.Parent.Trains() {
+			table.Caption += " " + importedCaveat
 		}
-		for i, stage := range needs {
+		for i, stage := range stages {
 			record, err := lab.Record(stage)
 			if err != nil {
 				return nil, err
@@ -42,23 +43,31 @@ func Splits(m experiment.Method) experiment.View {
 			table.Rows = append(table.Rows, []string{names[i],
 				strconv.Itoa(n["train"] + n["lines"]), strconv.Itoa(n["dev"]), strconv.Itoa(n["test"]), strconv.Itoa(n["removed"])})
 		}
-		return table, nil
+		_, err := m.Check(lab)
+		return table, err
 	}}
 }
 
 // Choice says which child is best on the dev set, and how it stands to the baseline there.
 func Choice(m experiment.Method) experiment.View {
-	return view{m.Needs(), func(lab *experiment.Lab) (report.Item, error) {
-		best, err := lab.Chosen(m.Best())
+	return view{m.Needs, func(lab *experiment.Lab) (report.Item, error) {
+		best, err := m.Best().Chosen(lab)
 		if err != nil {
 			return nil, err
 		}
-		gain, baseline, child, err := Side("", As("", m.Baseline.On(experiment.Dev)), As("", best.On(experiment.Dev))).gain(lab)
-		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the baseline %.2f.",
-			best.Title, child.Value, lab.Metric(best.On(experiment.Dev)).Name(), baseline.Value)
-		if gain.Value < 0 {
+		row, err := Side("", As("", m.Baseline.On(experiment.Dev)), As("", best.On(experiment.Dev))).load(lab)
+		if err != nil {
+			return nil, err
+		}
+		scores, err := row.Scores(false)
+		if err != nil {
+			return nil, err
+		}
+		baseline, child := scores[0].Value, scores[1].Value
+		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the baseline %.2f.", best.Title, child, row.Metric.Name(), baseline)
+		if child < baseline {
 			text += " The parent did not help: use the model in the folder baseline."
 		}
-		return report.Text(text), err
+		return report.Text(text), nil
 	}}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
-	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/input"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 )
@@ -20,7 +20,7 @@ import (
 func Official(name string) experiment.View {
 	systems := []string{"CUNI-Transformer", "UEDIN-NMT"}
 	files := []string{"newstest2018.CUNI-Transformer.5595.en-cs", "newstest2018.uedin.5630.en-cs", "newstest2018-encs-ref.cs"}
-	return view{nil, func(lab *experiment.Lab) (report.Item, error) {
+	return view{nothing, func(lab *experiment.Lab) (report.Item, error) {
 		var paths []string
 		for _, file := range files {
 			paths = append(paths, filepath.Join(lab.Catalog.Data, file))
@@ -29,7 +29,7 @@ func Official(name string) experiment.View {
 			return report.Text(fmt.Sprintf("The official outputs are not at hand. To rescore them, put %s into $HEIRLOOM_DATA, as plain lines. "+
 				"They are in https://data.statmt.org/wmt18/translation-task/wmt18-submitted-data-v1.0.1.tgz.", strings.Join(files, ", "))), nil
 		}
-		texts, err := corpus.ReadAligned(paths...)
+		texts, _, err := input.ReadAligned(nil, paths...)
 		if err != nil {
 			return nil, err
 		}

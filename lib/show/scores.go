@@ -1,134 +1,122 @@
 package show
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 )
 
-// level is the papers' significance level.
-const level = 0.05
-
 // Scores is a table of BLEU with intervals and significance, beside a paper's numbers for the same labels.
 // Give an empty data.Table where there are none.
 func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
-	return view{needs(rows), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
+		if len(rows) == 0 {
+			return nil, errors.New("a table of scores needs at least one row")
+		}
 		table := report.ScoreTable{Name: name, Title: title}
-		for _, row := range rows {
-			cells, err := row.cells(lab)
+		var notes scoreNotes
+		for n, row := range rows {
+			loaded, err := row.load(lab)
 			if err != nil {
 				return nil, err
 			}
-			for i, c := range cells {
-				table.ByChrF = lab.Metric(row.Systems[i].Of) == score.ChrF()
-				if paper.SystemsInRows {
+			scores, err := loaded.Scores(row.chained)
+			if err = cmp.Or(err, notes.add(lab, row, loaded)); err != nil {
+				return nil, err
+			}
+			if n > 0 && table.ByChrF != (loaded.Metric.Name() != "BLEU") {
+				return nil, fmt.Errorf("the rows %q and %q are judged by BLEU and by chrF; give them a table each, or one metric with By", rows[0].Label, row.Label)
+			}
+			table.ByChrF = loaded.Metric.Name() != "BLEU"
+			for i, s := range scores {
+				c := report.ScoreCell{Row: row.Label, Column: row.Systems[i].Name, BLEU: s.BLEU, ChrF: s.ChrF, P: s.P, Significant: s.P < evaluate.Level}
+				if c.Low, c.High = s.Interval(); paper.SystemsInRows {
 					c.Row, c.Column = c.Column, c.Row
 				}
 				c.Paper = paper.Score(c.Row, c.Column)
 				table.Cells = append(table.Cells, c)
 			}
 		}
-		var err error
-		table.Caption, err = scoresCaption(lab, paper, rows)
-		return table, err
+		table.Caption = notes.caption(lab, paper, rows, table.ByChrF)
+		return table, nil
 	}}
 }
 
-func (r Row) cells(lab *experiment.Lab) ([]report.ScoreCell, error) {
-	var cells []report.ScoreCell
-	var against score.Sampled
-	for i, s := range r.Systems {
-		bleu, err := s.measure(lab)
-		if err != nil {
-			return nil, err
+// scoreNotes are what a caption says of a table's rows.
+type scoreNotes struct{ corpora, sizes, beams, signatures, caveats []string }
+
+func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row) error {
+	for _, s := range row.Systems {
+		if o, used := s.Of.Search(lab); used {
+			n.beams = appendNew(n.beams, strconv.Itoa(o.Beam))
 		}
-		cell := report.ScoreCell{Row: r.Label, Column: s.Name, BLEU: bleu.Value, P: math.NaN()}
-		if cell.Low, cell.High = bleu.Interval(); i > 0 {
-			cell.P, _ = bleu.Minus(against).P()
-			cell.Significant = cell.P < level
+		for _, c := range s.Of.By.TrainedOn() {
+			entry, _ := c.Entry(lab) // the system could not have been trained with an error here
+			n.corpora = appendNew(n.corpora, entry.Title)
 		}
-		if i == 0 || r.chained {
-			against = bleu
+		if plan, _ := lab.Plan(s.Of); hasImported(plan) {
+			n.caveats = appendNew(n.caveats, importedCaveat)
 		}
-		text, lines, err := s.load(lab)
-		if err == nil {
-			cell.ChrF, err = score.ChrF().Corpus(lines, text.Targets())
-		}
-		if err == nil && lab.Metric(s.Of) == score.ChrF() {
-			cell.BLEU, err = score.BLEU(false).Corpus(lines, text.Targets())
-		}
-		if err != nil {
-			return nil, err
-		}
-		cells = append(cells, cell)
 	}
-	return cells, nil
+	if row.method != nil {
+		overridden, err := row.method.Check(lab)
+		if err != nil {
+			return err
+		}
+		for _, r := range overridden {
+			n.caveats = appendNew(n.caveats, fmt.Sprintf("Forced past a check, so these scores may mean little: %s: %s.", r.File, r.Cause))
+		}
+	}
+	pairs, err := evaluate.TrainedPairs(lab, row.First().Of.By)
+	n.sizes = append(n.sizes, fmt.Sprintf("%s %s / %d", row.Label, strings.Replace(strconv.Itoa(pairs), "-1", "unknown", 1), len(loaded.Text)))
+	n.signatures = append(n.signatures, loaded.Metric.Signature())
+	return err
 }
 
-func scoresCaption(lab *experiment.Lab, paper data.Table, rows []Row) (string, error) {
-	if len(rows) == 0 || len(rows[0].Systems) == 0 {
-		return "", errors.New("a table of scores needs at least one system")
-	}
-	var texts, sizes, beams []string
-	for _, row := range rows {
-		for _, s := range row.Systems {
-			if s.Of.Chimera == nil {
-				beams = appendNew(beams, fmt.Sprint(lab.Search(s.Of).Beam))
-			}
-			for _, c := range s.Of.TrainedOn() {
-				entry, err := lab.Entry(c)
-				if err != nil {
-					return "", err
-				}
-				texts = appendNew(texts, entry.Title)
-			}
+const importedCaveat = "The parent was trained elsewhere: if it has seen these sentences, the scores are too high."
+
+func hasImported(plan *experiment.Plan) bool {
+	for _, s := range plan.Stages {
+		if m, ok := s.(experiment.Model); ok && !m.Trains() {
+			return true
 		}
-		size, err := row.size(lab)
-		if err != nil {
-			return "", err
-		}
-		sizes = append(sizes, size)
 	}
+	return false
+}
+
+func (n scoreNotes) caption(lab *experiment.Lab, paper data.Table, rows []Row, byChrF bool) string {
 	beam, against := "", "the first system"
-	if beams != nil {
-		beam = ", beam " + strings.Join(beams, ", ")
+	if n.beams != nil {
+		beam = ", beam " + strings.Join(n.beams, ", ")
 	}
 	if rows[0].chained {
 		against = "the system before it"
 	}
-	caption := fmt.Sprintf("Scale %s, seed %d%s. Text: %s. Authentic training pairs / %s sentences: %s. "+
-		"‡: better than %s at p < %g, by %d paired resamples, which also give the 95%% interval. ",
-		lab.Scale.Name, lab.Seed, beam, strings.Join(texts, "; "), rows[0].First().Of.Part,
-		strings.Join(sizes, "; "), against, level, score.Resamples)
-	if lab.Metric(rows[0].First().Of) == score.ChrF() {
-		caption += "The target language has no spaces, so BLEU means little, and the interval and p are those of chrF. "
+	sentences := []string{fmt.Sprintf("Scale %s, seed %d%s. Corpus: %s. Authentic training pairs / %s sentences: %s. "+
+		"‡: better than %s at p < %g, by %d paired resamples, which also give the 95%% interval.",
+		lab.Scale.Name, lab.Seed, beam, cmp.Or(strings.Join(n.corpora, "; "), "unknown"), rows[0].First().Of.Part,
+		strings.Join(n.sizes, "; "), against, evaluate.Level, score.Resamples)}
+	if byChrF {
+		sentences = append(sentences, "The interval and p are those of chrF, which judges a target language without spaces.")
 	}
 	if paper.Source != "" {
-		caption += "Paper: " + paper.Source + ", with far more data; only the direction of an effect is comparable. "
+		sentences = append(sentences, "Paper: "+paper.Source+", with far more data; only the direction of an effect is comparable.")
 	}
-	return caption + lab.Metric(rows[0].First().Of).Signature(), nil
-}
-
-// size counts the pairs that the row's first system was trained on, and those that it was scored on.
-func (r Row) size(lab *experiment.Lab) (string, error) {
-	trained, err := lab.Record(r.First().Of.TrainedOn()[0].Authentic())
-	if err != nil {
-		return "", err
+	signatures := slices.Compact(slices.Clone(n.signatures))
+	if len(signatures) > 1 {
+		signatures = nil
+		for i, row := range rows {
+			signatures = append(signatures, row.Label+": "+n.signatures[i])
+		}
 	}
-	scored, _, err := r.First().load(lab)
-	return fmt.Sprintf("%s %d / %d", r.Label, trained.Counts["train"], len(scored)), err
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
+	return strings.Join(slices.Concat(sentences, n.caveats, signatures), " ")
 }

@@ -14,12 +14,13 @@ import (
 
 // Selection is a table of how much of each domain in the pool a selected corpus keeps.
 func Selection(name string, selected experiment.Corpus) experiment.View {
-	return view{[]experiment.Stage{selected}, func(lab *experiment.Lab) (report.Item, error) {
-		if selected.Select == nil {
+	return view{needs(selected), func(lab *experiment.Lab) (report.Item, error) {
+		selections := selected.Selections()
+		if selections == nil {
 			return nil, fmt.Errorf("the %s is not selected; make one with RankedBy and Best", selected)
 		}
-		kept, err := lab.Selected(*selected.Select)
-		entry, _ := lab.Entry(selected)
+		kept, err := selections[0].Selected(lab)
+		entry, _ := selected.Entry(lab)
 		table := report.Table{Name: name, Title: "What selection keeps", Header: []string{"Domain", "In the pool", "Kept", "Share"}, Caption: credit(lab, selected)}
 		add := func(domain string, kept []bool) {
 			n := len(slices.DeleteFunc(slices.Clone(kept), func(is bool) bool { return !is }))
@@ -37,8 +38,8 @@ func Selection(name string, selected experiment.Corpus) experiment.View {
 
 // Extremes shows the n short pairs that a ranking likes most, and the n that it likes least.
 func Extremes(r experiment.Ranking, n int) experiment.View {
-	return view{[]experiment.Stage{r}, func(lab *experiment.Lab) (report.Item, error) {
-		scores, err := lab.Ranks(r)
+	return view{needs(r), func(lab *experiment.Lab) (report.Item, error) {
+		scores, err := r.Ranks(lab)
 		pairs, poolErr := sampleOf(lab.Stream(r.Pool, experiment.Train))
 		if err = cmp.Or(err, poolErr); err != nil {
 			return nil, err

@@ -6,15 +6,17 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
-// Source quotes functions with their comments, from the files that a package embeds, such as transformer.Source.
+// Source quotes all functions of some names with their comments, from the files that a package embeds, such as transformer.Source.
 func Source(files fs.FS, functions ...string) experiment.View {
-	return view{nil, func(*experiment.Lab) (report.Item, error) {
+	return view{nothing, func(*experiment.Lab) (report.Item, error) {
 		found, err := functionsIn(files)
 		if err != nil {
 			return nil, err
@@ -22,7 +24,7 @@ func Source(files fs.FS, functions ...string) experiment.View {
 		var parts []string
 		for _, name := range functions {
 			if found[name] == "" {
-				return nil, fmt.Errorf("the embedded source has no function called %q", name)
+				return nil, fmt.Errorf("the embedded source has no function called %q; it has %s", name, strings.Join(slices.Sorted(maps.Keys(found)), ", "))
 			}
 			parts = append(parts, found[name])
 		}
@@ -48,7 +50,7 @@ func functionsIn(files fs.FS) (map[string]string, error) {
 				if f.Doc != nil {
 					start = f.Doc.Pos()
 				}
-				found[f.Name.Name] = string(text[start-file.FileStart : f.End()-file.FileStart])
+				found[f.Name.Name] = strings.TrimSpace(found[f.Name.Name] + "\n\n" + string(text[start-file.FileStart:f.End()-file.FileStart]))
 			}
 		}
 	}

@@ -7,13 +7,14 @@ import (
 	"strconv"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
 // MonoSizes is a table of what the length filter keeps of monolingual texts.
 func MonoSizes(monos ...experiment.Mono) experiment.View {
-	return view{stages(monos), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(monos...), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Title: "Monolingual text", Header: []string{"Text", "Lines", "Words allowed", "Kept", "Share"}}
 		for _, m := range monos {
 			record, err := lab.Record(m)
@@ -32,8 +33,8 @@ func MonoSizes(monos ...experiment.Mono) experiment.View {
 
 // Synthetic shows the first n short pairs of a backtranslation.
 func Synthetic(b experiment.Backtranslation, n int) experiment.View {
-	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		pairs, err := sampleOf(lab.Synthetic(b))
+	return view{needs(b), func(lab *experiment.Lab) (report.Item, error) {
+		pairs, err := sampleOf(b.Pairs(lab))
 		table := report.Table{Title: "Synthetic pairs", Header: []string{"Source, by the reverse model", "Target, by a person"}}
 		for _, i := range short(corpus.Corpus(pairs).Targets(), n) {
 			table.Rows = append(table.Rows, []string{pairs[i].Source, pairs[i].Target})
@@ -45,37 +46,24 @@ func Synthetic(b experiment.Backtranslation, n int) experiment.View {
 // sampleOf returns the start of a text, which is enough to find examples in.
 func sampleOf[T any](text corpus.Stream[T]) ([]T, error) { return text.Slice(0, 100_000).Collect() }
 
-// authenticSources is the text from which a backtranslation's filters are made.
-func authenticSources(lab *experiment.Lab, b experiment.Backtranslation) corpus.Stream[string] {
-	return corpus.Map(lab.Stream(b.Model.Corpus.Authentic(), experiment.Train), corpus.TargetOf)
-}
-
-// drops counts the lines that each filter drops, then those that any does, and last all the lines.
-func drops(lines corpus.Stream[string], filters []experiment.Filter) ([]int, error) {
-	counts := make([]int, len(filters)+2)
-	return counts, lines.Each(func(line string) {
-		dropped := 0
-		for i, f := range filters {
-			if f.Drops(line) {
-				counts[i], dropped = counts[i]+1, 1
-			}
-		}
-		counts[len(filters)] += dropped
-		counts[len(filters)+1]++
-	})
+// filtersOf returns the papers' filters for a backtranslation and then its own, with the authentic pairs of its direction.
+func filtersOf(lab *experiment.Lab, b experiment.Backtranslation) ([]experiment.Filter, corpus.Stream[corpus.Pair], error) {
+	authentic := corpus.Map(lab.Stream(b.Model.Corpus.Authentic(), experiment.Train), corpus.Pair.Reverse)
+	filters, err := experiment.Filters(corpus.Map(authentic, corpus.SourceOf))
+	return append(filters, b.OwnFilters()...), authentic, err
 }
 
 // Filtered is a table of how much of a backtranslation each filter drops.
 func Filtered(name string, b experiment.Backtranslation) experiment.View {
-	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		filters, err := experiment.Filters(authenticSources(lab, b))
-		synthetic, syntheticErr := drops(corpus.Map(lab.Synthetic(b), corpus.SourceOf), filters)
-		authentic, authenticErr := drops(authenticSources(lab, b), filters)
+	return view{needs(b), func(lab *experiment.Lab) (report.Item, error) {
+		filters, pairs, err := filtersOf(lab, b)
+		synthetic, syntheticErr := evaluate.Drops(b.Pairs(lab), filters)
+		authentic, authenticErr := evaluate.Drops(pairs, filters)
 		all := len(filters) + 1
 		table := report.Table{Name: name, Title: "What the filters drop", Header: []string{"Filter", "Synthetic lines", "Share", "Share of authentic lines"},
 			Caption: fmt.Sprintf("Scale %s, seed %d. Of %d synthetic lines. Authentic lines are never dropped: the last column shows "+
 				"how often a filter would be wrong about a person's text.", lab.Scale.Name, lab.Seed, synthetic[all])}
-		for i, f := range append(filters, experiment.Filter{Name: "either"}) {
+		for i, f := range append(filters, experiment.Filter{Name: "any"}) {
 			table.Rows = append(table.Rows, []string{f.Name, strconv.Itoa(synthetic[i]), percent(synthetic[i], synthetic[all]), percent(authentic[i], authentic[all])})
 		}
 		return table, cmp.Or(err, syntheticErr, authenticErr)
@@ -84,16 +72,16 @@ func Filtered(name string, b experiment.Backtranslation) experiment.View {
 
 // Dropped shows the first n short synthetic sources that each filter drops. It quotes no monolingual text.
 func Dropped(b experiment.Backtranslation, n int) experiment.View {
-	return view{[]experiment.Stage{b}, func(lab *experiment.Lab) (report.Item, error) {
-		filters, err := experiment.Filters(authenticSources(lab, b))
-		sources, sourcesErr := sampleOf(corpus.Map(lab.Synthetic(b), corpus.SourceOf))
+	return view{needs(b), func(lab *experiment.Lab) (report.Item, error) {
+		filters, _, err := filtersOf(lab, b)
+		pairs, pairsErr := sampleOf(b.Pairs(lab))
 		table := report.Table{Title: "Some dropped lines", Header: []string{"Filter", "The reverse model's output"}}
 		for _, f := range filters {
-			dropped := slices.DeleteFunc(slices.Clone(sources), func(line string) bool { return len([]rune(line)) > 80 || !f.Drops(line) })
-			for _, line := range dropped[:min(n, len(dropped))] {
-				table.Rows = append(table.Rows, []string{f.Name, line})
+			dropped := slices.DeleteFunc(slices.Clone(pairs), func(p corpus.Pair) bool { return len([]rune(p.Source)) > 80 || !f.Drops(p) })
+			for _, p := range dropped[:min(n, len(dropped))] {
+				table.Rows = append(table.Rows, []string{f.Name, p.Source})
 			}
 		}
-		return table, cmp.Or(err, sourcesErr)
+		return table, cmp.Or(err, pairsErr)
 	}}
 }

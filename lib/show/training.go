@@ -1,24 +1,29 @@
 package show
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 // Curves plots each model's BLEU on its own dev set against the training step.
 func Curves(name, title string, models ...experiment.Model) experiment.View {
-	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(models...), func(lab *experiment.Lab) (report.Item, error) {
 		plot := report.Curves{XLabel: "Training step", YLabel: "Dev " + metrics(lab, models) + " (greedy)"}
 		for _, m := range models {
 			record, err := lab.Record(m)
 			if err != nil {
 				return nil, err
+			}
+			if record.Training == nil { // it was trained elsewhere
+				continue
 			}
 			series := report.Series{Label: m.String()}
 			for _, point := range record.Training.Curve {
@@ -32,24 +37,29 @@ func Curves(name, title string, models ...experiment.Model) experiment.View {
 				}
 			}
 		}
+		if plot.Series == nil {
+			return nil, errors.New("none of these models was trained here, so there is no curve to draw")
+		}
 		return figure(name, title, plot), nil
 	}}
 }
 
-// metrics names the scores by which the models were trained.
+// metrics names the scores by which the models were validated.
 func metrics(lab *experiment.Lab, models []experiment.Model) string {
 	var names []string
 	for _, m := range models {
-		names = appendNew(names, lab.Metric(m.On(experiment.Dev)).Name())
+		if m.Trains() {
+			names = appendNew(names, m.Corpus.Metric(lab).Name())
+		}
 	}
 	return strings.Join(names, " or ")
 }
 
 func swapLabel(m experiment.Model) string {
 	switch {
-	case m.Role == experiment.MixRole:
+	case m.Role == recipe.Mix:
 		return "synthetic pairs added"
-	case m.Parent.Role == experiment.MixRole:
+	case m.Parent.Role == recipe.Mix:
 		return "authentic only"
 	}
 	return "corpus swapped"
@@ -57,30 +67,35 @@ func swapLabel(m experiment.Model) string {
 
 // Training is a table of how each model was trained and where it stopped.
 func Training(name string, models ...experiment.Model) experiment.View {
-	return view{stages(models), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(models...), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{
-			Name: name, Title: "Training", Header: []string{"Model", "Pairs", "Dropout", "Peak rate", "Steps", "Kept at", "Dev " + metrics(lab, models), "Ended by"},
-			Caption: fmt.Sprintf("Scale %s, seed %d. The greedy score of the kept average, on the model's own dev set.", lab.Scale.Name, lab.Seed),
+			Name: name, Title: "Training", Header: []string{"Model", "Pairs", "Dropout", "Peak learning rate", "Steps", "Kept at", "Dev " + metrics(lab, models), "Ended by", "Too long"},
+			Caption: fmt.Sprintf("Scale %s, seed %d. The greedy score of the kept checkpoint average, on the model's own dev set. "+
+				"Pairs are those trained on, without those that are too long.", lab.Scale.Name, lab.Seed),
 		}
 		for _, m := range models {
 			record, err := lab.Record(m)
 			if err != nil {
 				return nil, err
 			}
-			text, err := lab.Record(m.Corpus)
-			if err != nil {
-				return nil, err
+			if record.Training == nil {
+				table.Rows = append(table.Rows, []string{m.Label(), "", "", "", "", "", "", "trained elsewhere", ""})
+				continue
 			}
-			r, p := lab.Recipe(m), *record.Training
-			kept, first := p.Curve[r.KeptRound(p)], p.Curve[len(p.Curve)-1].Step-p.Steps
+			r, _ := lab.Recipe(m) // Record has reported any error
+			p, peak := *record.Training, 0.0
+			kept, first := p.Curve[r.KeptValidation(p)], p.Curve[len(p.Curve)-1].Step-p.Steps
+			for step := range p.Steps {
+				peak = max(peak, r.LearningRate(first+1+step, r.Model.Width))
+			}
 			ended := "step limit"
 			if p.Converged(r.Patience) {
-				ended = "no gain on dev"
+				ended = "early stopping"
 			}
 			table.Rows = append(table.Rows, []string{
-				m.Label(), strconv.Itoa(text.Counts["train"]), fmt.Sprint(r.Dropout.Residual),
-				fmt.Sprintf("%.4f", r.Optimizer.LearningRate(max(r.Optimizer.Warmup, first+1), lab.Scale.Model.Width)),
-				strconv.Itoa(p.Steps), strconv.Itoa(kept.Step - first), twoPlaces(kept.Dev), ended,
+				m.Label(), strconv.Itoa(record.Counts["pairs"]), fmt.Sprint(r.Dropout.Residual),
+				fmt.Sprintf("%.4f", peak),
+				strconv.Itoa(p.Steps), strconv.Itoa(kept.Step - first), twoPlaces(kept.Dev), ended, strconv.Itoa(record.Counts["too_long"]),
 			})
 		}
 		return table, nil
@@ -89,7 +104,7 @@ func Training(name string, models ...experiment.Model) experiment.View {
 
 // Schedules plots the learning rate of each optimiser over the given steps, in a model of the given width.
 func Schedules(name, title string, width, steps int, optimizers ...train.Optimizer) experiment.View {
-	return view{nil, func(*experiment.Lab) (report.Item, error) {
+	return view{nothing, func(*experiment.Lab) (report.Item, error) {
 		const points = 400
 		var plots []report.Plot
 		for _, o := range optimizers {

@@ -2,125 +2,70 @@ package show
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 )
 
-// A Measure is a number that comes from stages: a System's BLEU, or PiecesPerWord.
-type Measure interface {
-	experiment.Needer
-	measure(lab *experiment.Lab) (score.Sampled, error)
-}
-
 // A Claim is a statement that holds if its effect is above zero.
 type Claim struct {
-	text     string
-	effect   func(values ...float64) float64
-	measures []Measure
-	seeds    int
+	text string
+	evaluate.Claim
 }
 
-// Claims describes a claim whose effect is any function of some measures.
-func Claims(text string, effect func(values ...float64) float64, measures ...Measure) Claim {
-	return Claim{text, effect, measures, 1}
+// Claims describes a claim whose effect is any function of some measures, such as systems of several rows.
+func Claims(text string, effect func(values ...float64) float64, measures ...evaluate.Measure) Claim {
+	return Claim{text, evaluate.Claim{Effect: effect, Measures: measures, Seeds: 1}}
 }
 
-// Above claims that one measure is higher than another.
-func Above(text string, higher, lower Measure) Claim {
-	return Claims(text, func(x ...float64) float64 { return x[0] - x[1] }, higher, lower)
+// Above claims that one measure is higher than another. Two systems must have translated one test set.
+func Above(text string, higher, lower evaluate.Measure) Claim {
+	return Claim{text, evaluate.Gain(higher, lower, 1)}
 }
 
 // Gains claims that a row's last system beats its first.
 func Gains(text string, r Row) Claim { return Above(text, r.Last(), r.First()) }
 
 // Over tests the claim on several seeds, which must agree in direction.
-func (c Claim) Over(seeds int) Claim { c.seeds = seeds; return c }
+func (c Claim) Over(seeds int) Claim { c.Seeds = seeds; return c }
 
-func (c Claim) measuresOf(seed int) []Measure {
-	measures := slices.Clone(c.measures)
-	for i, m := range measures {
-		if s, trained := m.(System); trained {
-			measures[i] = s.reseeded(uint64(seed))
-		}
-	}
-	return measures
-}
-
-// Needs returns what the measures need.
-func (c Claim) Needs() (stages []experiment.Stage) {
-	for seed := range c.seeds {
-		stages = append(stages, needs(c.measuresOf(seed))...)
-	}
-	return stages
-}
-
-// effects returns the effect for each seed.
-func (c Claim) effects(lab *experiment.Lab) (effects []score.Sampled, err error) {
-	for seed := range c.seeds {
-		values := make([]score.Sampled, len(c.measures))
-		for i, m := range c.measuresOf(seed) {
-			if values[i], err = m.measure(lab); err != nil {
-				return nil, err
-			}
-		}
-		effects = append(effects, score.Combine(c.effect, values...))
-	}
-	return effects, nil
-}
+// OverSeeds is Over with the lab's number of seeds.
+func (c Claim) OverSeeds() Claim { return c.Over(0) }
 
 // Verdicts is a table that tests claims.
 func Verdicts(name string, claims ...Claim) experiment.View {
-	return view{needs(claims), func(lab *experiment.Lab) (report.Item, error) {
-		table := report.Table{Name: name, Title: "The claims", Header: []string{"Claim", "Effect", "95% interval", "Verdict"},
-			Caption: fmt.Sprintf("Scale %s, seed %d. An effect is in BLEU unless its claim says otherwise. A claim holds if its effect is %s",
-				lab.Scale.Name, lab.Seed, oneSeedRule)}
+	return view{needs(claims...), func(lab *experiment.Lab) (report.Item, error) {
+		table := report.Table{Name: name, Title: "The claims", Header: []string{"Claim", "Effect", "95% interval", "Verdict", "In chrF"}}
+		seeds, unit, translated := 1, "BLEU", false
 		for _, c := range claims {
-			effects, err := c.effects(lab)
+			e, err := c.Test(lab)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("the claim %q: %w", c.text, err)
 			}
-			if c.seeds > 1 {
-				table.Caption = "An effect is the mean gain in BLEU. " + seedsCaption(lab, c.seeds)
+			row := []string{c.text, twoPlaces(e.Mean().Value), span(e.Mean().Interval()), string(e.Verdict()), twoPlaces(e.ChrF)}
+			if seeds = max(seeds, len(e.Seeds)); row[4] != "" {
+				unit, translated = e.Metric.Name(), true
 			}
-			table.Rows = append(table.Rows, []string{c.text, twoPlaces(mean(effects).Value), span(mean(effects).Interval()), verdict(effects...)})
+			table.Rows = append(table.Rows, row)
 		}
+		if !translated {
+			dropColumn(&table, 4)
+		}
+		table.Caption = fmt.Sprintf("An effect is in %s unless its claim says otherwise. %s", unit, seedsCaption(lab, seeds))
 		return table, nil
 	}}
 }
 
-const holds, fails, unclear = "holds", "does not hold", "not significant"
-
-// oneSeedRule ends a caption with what verdict asks of a single seed.
-var oneSeedRule = fmt.Sprintf("above 0 in over 95%% of %d paired resamples, which allow for the choice of sentences but not of the seed.", score.Resamples)
-
-// verdict judges the claim that an effect is above zero, from one seed or several. These must agree in direction.
-func verdict(seeds ...score.Sampled) string {
-	notAbove, notBelow := mean(seeds).P()
-	switch low, high := extremes(seeds); {
-	case notAbove < level && low > 0:
-		return holds
-	case notBelow < level && high < 0:
-		return fails
+// seedsCaption says what a verdict asks.
+func seedsCaption(lab *experiment.Lab, seeds int) string {
+	const mixed = "It is mixed if chrF points the other way."
+	if seeds == 1 {
+		return fmt.Sprintf("Scale %s, seed %d. A gain holds if its 95%% interval is above 0, by %d paired resamples, "+
+			"which allow for the choice of sentences but not of the seed. %s", lab.Scale.Name, lab.Seed, score.Resamples, mixed)
 	}
-	return unclear
-}
-
-func mean(seeds []score.Sampled) score.Sampled {
-	return score.Combine(func(values ...float64) (mean float64) {
-		for _, x := range values {
-			mean += x / float64(len(values))
-		}
-		return mean
-	}, seeds...)
-}
-
-func extremes(seeds []score.Sampled) (low, high float64) {
-	values := make([]float64, len(seeds))
-	for i, s := range seeds {
-		values[i] = s.Value
-	}
-	return slices.Min(values), slices.Max(values)
+	return fmt.Sprintf("Scale %s, seeds %d to %d, which set the initialisation, the batches and the dropout of every model. "+
+		"A gain holds if it is above 0 for every seed, and so is the 95%% interval of its mean, by %d paired resamples. %s",
+		lab.Scale.Name, lab.Seed, lab.Seed+uint64(seeds)-1, score.Resamples, mixed)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
-// Ways to hand down less than Transfer does, which show what it is that helps.
+// Ways to transfer less than Transfer does, which show what it is that helps.
 
 // ResetSchedule starts the learning rate again, with its warm-up. One counter drives both that and the moments' decay,
 // so Adam's first steps are a little smaller than the schedule says, and Adafactor forgets its moments too.
@@ -26,12 +26,12 @@ func (s *State) ResetMoments() *State {
 
 // Inherit replaces the weights of one part of the model, "embedding", "encoder" or "decoder", by a parent's.
 func (s *State) Inherit(parent transformer.Weights, part string) *State {
-	heir := *s
-	heir.Weights = slices.Clone(s.Weights)
+	child := *s
+	child.Weights = slices.Clone(s.Weights)
 	for i, p := range s.Config.Params() {
 		if strings.HasPrefix(p.Name, part) || part == "encoder" && p.Name == "target_space" {
-			heir.Weights[i] = parent[i]
+			child.Weights[i] = parent[i]
 		}
 	}
-	return &heir
+	return &child
 }

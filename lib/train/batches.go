@@ -12,7 +12,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// A Pair is a sentence and its translation, as wordpiece ids.
+// A Pair is a sentence and its translation, as token ids.
 type Pair struct{ Source, Target transformer.Sentence }
 
 // Encode turns a corpus into ids. Like Tensor2Tensor it drops, and does not cut, pairs longer than maxLength.
@@ -30,7 +30,7 @@ func Encode(c corpus.Corpus, vocab *wordpiece.Vocab, maxLength int) []Pair {
 // A Batch holds pairs packed into rows. The n-th sentence of a source row belongs to the n-th of its target row.
 type Batch struct{ Source, Target transformer.Rows }
 
-// Tokens counts the target's pieces, EOS included and padding not.
+// Tokens counts the target's tokens, EOS included and padding not.
 func (b Batch) Tokens() int {
 	n := 0
 	for _, row := range b.Target.Sentences {
@@ -41,17 +41,17 @@ func (b Batch) Tokens() int {
 	return n
 }
 
-// window is how many pairs are packed together: more fill the rows better, but take longer to place.
+// window is how many pairs are packed together: more fill the rows better, but take longer to pack.
 const window = 1000
 
-// Batches packs text into batches of about tokens places on the longer side, epoch after epoch without end,
+// Batches packs a dataset into batches of about so many tokens on the longer side, epoch after epoch without end,
 // in an order that depends only on the seed. The batches have at most three shapes, since XLA compiles each.
-func Batches(text Text, tokens int, seed uint64) iter.Seq2[Batch, error] {
+func Batches(data Dataset, tokens int, seed uint64) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
-		shapes := rowShapes(text.Total, text.Longest)
+		shapes := rowShapes(data.Total, data.Longest)
 		open := make([]Batch, len(shapes)) // the unfinished batch of each shape
 		r := rand.New(rand.NewPCG(seed, 1))
-		for pool, err := range text.pools(r) {
+		for pool, err := range data.pools(r) {
 			if err != nil {
 				yield(Batch{}, err)
 				return
@@ -76,22 +76,22 @@ func Batches(text Text, tokens int, seed uint64) iter.Seq2[Batch, error] {
 	}
 }
 
-// room is a number of places on each side.
-type room struct{ Source, Target int }
+// lengths are a number of tokens on each side.
+type lengths struct{ Source, Target int }
 
-func (r room) holds(p Pair) bool { return len(p.Source) <= r.Source && len(p.Target) <= r.Target }
+func (r lengths) holds(p Pair) bool { return len(p.Source) <= r.Source && len(p.Target) <= r.Target }
 
 // rowShapes returns the sizes of row to use, the shortest first. Attention costs the square of a row's length,
 // so short pairs get short rows. The sides are in the corpus's own proportion, so that both fill up together.
-func rowShapes(total, longest room) []room {
-	var shapes []room
+func rowShapes(total, longest lengths) []lengths {
+	var shapes []lengths
 	for _, length := range []int{32, 64} {
 		if length < max(longest.Source, longest.Target) {
 			side := func(n int) int {
-				share := float64(n) / float64(max(total.Source, total.Target))
-				return max(4, 4*int(math.Round(share*float64(length)/4)))
+				fraction := float64(n) / float64(max(total.Source, total.Target))
+				return max(4, 4*int(math.Round(fraction*float64(length)/4)))
 			}
-			shapes = append(shapes, room{side(total.Source), side(total.Target)})
+			shapes = append(shapes, lengths{side(total.Source), side(total.Target)})
 		}
 	}
 	return append(shapes, longest)
@@ -100,12 +100,12 @@ func rowShapes(total, longest room) []room {
 type row struct {
 	sources, targets []transformer.Sentence
 	shape            int
-	free             room
+	free             lengths
 }
 
 // pack puts each pair, the longest first, into the first row with room for it, or else starts the shortest row
 // that holds it. It reorders pairs.
-func pack(pairs []Pair, shapes []room) []row {
+func pack(pairs []Pair, shapes []lengths) []row {
 	slices.SortStableFunc(pairs, func(a, b Pair) int {
 		return cmp.Compare(len(b.Source)+len(b.Target), len(a.Source)+len(a.Target))
 	})
@@ -116,12 +116,12 @@ func pack(pairs []Pair, shapes []room) []row {
 			i++
 		}
 		if i == len(rows) {
-			shape := slices.IndexFunc(shapes, func(r room) bool { return r.holds(p) })
+			shape := slices.IndexFunc(shapes, func(r lengths) bool { return r.holds(p) })
 			rows = append(rows, row{shape: shape, free: shapes[shape]})
 		}
 		r := &rows[i]
 		r.sources, r.targets = append(r.sources, p.Source), append(r.targets, p.Target)
-		r.free = room{r.free.Source - len(p.Source), r.free.Target - len(p.Target)}
+		r.free = lengths{r.free.Source - len(p.Source), r.free.Target - len(p.Target)}
 	}
 	return rows
 }

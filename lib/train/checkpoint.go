@@ -3,15 +3,13 @@ package train
 import (
 	"archive/zip"
 	"bufio"
-	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/core/tensors/numpy"
@@ -22,18 +20,16 @@ import (
 
 // Format is the version of the checkpoint file, which docs/formats.md describes. It is one zip archive, so one
 // rename replaces it whole, its checksums reveal damage, and NumPy opens it as an .npz.
-const Format = 1
+const Format = 2
 
 // ModelFile is the name of the model in a model's folder.
 const ModelFile = "model.npz"
-
-// ErrAverage means that a file has weights, but not the rest of a checkpoint.
-var ErrAverage = errors.New("an average, which is only for translating")
 
 type header struct {
 	Format    int                `json:"format"`
 	Config    transformer.Config `json:"config"`
 	VocabHash string             `json:"vocab_sha256"`
+	Replaced  []string           `json:"replaced,omitempty"` // the functions that it needs, which no file can hold
 	Training  *training          `json:"training,omitempty"` // absent from an average, which is only for translating
 }
 
@@ -56,7 +52,7 @@ func (s *State) groups(training bool) []group {
 	groups := []group{{"weights", params, &s.Weights, false}}
 	if training {
 		groups = append(groups, group{"moments", s.Optimizer.moments(s.Config), &s.Moments, false},
-			group{"snapshots", params, &s.Progress.Snapshots, true}, group{"best", params, &s.Progress.Best, true})
+			group{"snapshots", params, &s.Progress.CheckpointSum, true}, group{"best", params, &s.Progress.Best, true})
 	}
 	return groups
 }
@@ -71,16 +67,13 @@ func SaveModel(path string, m transformer.Trained) error {
 	return (&State{Trained: m}).write(path, nil)
 }
 
-// Load reads a checkpoint to resume or to transfer.
-func Load(path string) (*State, error) { return read(path, true) }
-
-// LoadModel reads a model, or the latest weights of a checkpoint.
-func LoadModel(path string) (transformer.Trained, error) {
-	s, err := read(path, false)
-	if err != nil {
-		return transformer.Trained{}, err
-	}
-	return s.Trained, nil
+// jobHash identifies the corpus and the recipe that a checkpoint can be resumed with. The format fixes the names
+// under which the settings are hashed.
+func jobHash(r Recipe, data Dataset) (string, error) {
+	r.Model = transformer.Config{} // the checkpoint has its own
+	text, err := json.Marshal(r)
+	settings := strings.NewReplacer("average_checkpoints", "snapshots", "average_every", "snapshot_every").Replace(string(text))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(settings+data.Hash))), err
 }
 
 func (s *State) write(path string, t *training) error {
@@ -101,7 +94,11 @@ func (s *State) write(path string, t *training) error {
 			err = write(w)
 		}
 	}
-	add("heirloom.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(header{Format, s.Config, s.Vocab.Hash(), t}) })
+	h := header{1, s.Config, s.Vocab.Hash(), s.Replaced(), t} // the oldest format that can hold it, so that most can read it
+	if h.Replaced != nil || s.Vocab.Rule() != wordpiece.Tensor2Tensor {
+		h.Format = Format
+	}
+	add("heirloom.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(h) })
 	add("vocab.txt", s.Vocab.Write)
 	for _, g := range s.groups(t != nil) {
 		for i, values := range *g.tensors {
@@ -120,72 +117,3 @@ func (s *State) write(path string, t *training) error {
 }
 
 func (g group) member(i int) string { return g.name + "/" + g.params[i].Name + ".npy" }
-
-func read(path string, toTrain bool) (*State, error) {
-	damaged := func(err error) (*State, error) {
-		return nil, fmt.Errorf("%s is damaged or is not a Heirloom model (%w): restore it from a copy, or train it again", path, err)
-	}
-	archive, err := zip.OpenReader(path)
-	if _, unopened := errors.AsType[*fs.PathError](err); unopened {
-		return nil, err
-	} else if err != nil {
-		return damaged(err)
-	}
-	defer archive.Close()
-
-	var h header
-	data, err := fs.ReadFile(archive, "heirloom.json")
-	if err == nil {
-		err = json.Unmarshal(data, &h)
-	}
-	if h.Format > Format {
-		return nil, fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", path, h.Format, Format)
-	}
-	if err = cmp.Or(err, h.Config.Check()); err != nil {
-		return damaged(err)
-	}
-	s := &State{Trained: transformer.Trained{Config: h.Config}}
-	if toTrain {
-		if h.Training == nil {
-			return nil, fmt.Errorf("%s is %w: train on from its run's checkpoint", path, ErrAverage)
-		}
-		s.Optimizer, s.Step, s.Progress = h.Training.Optimizer, h.Training.Step, h.Training.Progress
-	}
-
-	if data, err = fs.ReadFile(archive, "vocab.txt"); err == nil {
-		s.Vocab, err = wordpiece.Read(bytes.NewReader(data))
-	}
-	if err != nil {
-		return damaged(err)
-	}
-	if s.Vocab.Hash() != h.VocabHash || s.Vocab.Size() != h.Config.Vocab {
-		return damaged(errors.New("its vocabulary is not the one that its weights were trained with"))
-	}
-	for _, g := range s.groups(toTrain) {
-		if err := g.read(archive); err != nil {
-			return damaged(err)
-		}
-	}
-	return s, nil
-}
-
-func (g group) read(archive fs.FS) error {
-	for i, p := range g.params {
-		data, err := fs.ReadFile(archive, g.member(i)) // read whole, as the checksum is tested at the end
-		if i == 0 && g.optional && errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		t, err := numpy.FromNpyReader(bytes.NewReader(data))
-		if err != nil {
-			return err
-		}
-		values, err := tensors.CopyFlatData[float32](t)
-		if err != nil || !slices.Equal(t.Shape().Dimensions, p.Dims) {
-			return fmt.Errorf("%s is %s, not float32 of shape %v", g.member(i), t.Shape(), p.Dims)
-		}
-		*g.tensors = append(*g.tensors, values)
-	}
-	return nil
-}

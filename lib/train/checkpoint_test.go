@@ -36,12 +36,12 @@ func TestAModelTranslatesButDoesNotTrain(t *testing.T) {
 	}
 }
 
-// testdata/format1.npz was saved in the middle of a round, so it holds every kind of tensor. It must never be rewritten.
+// testdata/format1.npz was saved in the middle of a validation interval, so it holds every kind of tensor. It must never be rewritten.
 func TestFormat1Opens(t *testing.T) {
 	s := must(Load("testdata/format1.npz"))
 	p := s.Progress
 	if s.Step != 10 || s.Optimizer.Name != "adam" || s.Config.Width != 4 || len(p.Curve) != 1 || p.Curve[0].Step != 6 ||
-		len(p.Best) != len(s.Weights) || len(p.Snapshots) != len(s.Weights) || len(s.Moments) != 2*len(s.Weights) ||
+		len(p.Best) != len(s.Weights) || len(p.CheckpointSum) != len(s.Weights) || len(s.Moments) != 2*len(s.Weights) ||
 		len(s.Vocab.Encode("kala")) != 1 {
 		t.Errorf("got step %d, %+v, %+v, %v", s.Step, s.Optimizer, s.Config, p.Curve)
 	}
@@ -72,8 +72,14 @@ func TestDamageIsNamedOrHarmless(t *testing.T) {
 
 func TestMismatchesAreNamed(t *testing.T) {
 	for _, c := range []struct{ member, old, new, want string }{
-		{"heirloom.json", `"format":1`, `"format":2`, "update Heirloom"},
+		{"heirloom.json", `"format":1`, `"format":3`, "update Heirloom"},
 		{"heirloom.json", `"feed_forward":32`, `"feed_forward":64`, "not float32 of shape [32 64]"},
+		{"heirloom.json", `"layers":1`, `"layers":1000000000`, "more weights than the file holds"},
+		{"heirloom.json", `"width":32`, `"width":4000000000000000000`, "more weights than the file holds"},
+		{"heirloom.json", `"width":32`, `"width":-32`, "impossible model"},
+		{"weights/target_space.npy", "(32,), }       ", "(320000000,), }", "not float32 of shape [32]"},
+		{"weights/target_space.npy", "(32,)", "(-3,)", "not float32 of shape [32]"},
+		{"weights/encoder/norm/gain.npy", "\x00\x00\x80\x3f", "\x00\x00\xc0\x7f", "not finite"},
 		{"vocab.txt", "'kala_'", "'kola_'", "vocabulary is not the one"}, // of the same size
 	} {
 		_, path := savedModel(t)

@@ -3,8 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +16,7 @@ import (
 // A Job is training on one corpus.
 type Job struct {
 	Recipe
-	Text Text
+	Dataset Dataset
 	// Dev scores averaged weights on the dev set. Higher is better.
 	Dev func(context.Context, transformer.Weights) (float64, error)
 
@@ -42,12 +40,12 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	if err := l.admit(); err != nil {
 		return nil, err
 	}
-	if job.Text.Pairs == 0 {
-		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d pieces", job.Text.Dropped, job.MaxLength)
+	if job.Dataset.Pairs == 0 {
+		return nil, fmt.Errorf("nothing to train on: none of the %d pairs fits in %d tokens", job.Dataset.Dropped, job.MaxLength)
 	}
 	var err error
 	failure := backend.Try(func() {
-		l.stepper = NewStepper(b, state, job.Recipe)
+		l.stepper = NewStepper(b, &l.State, job.Recipe)
 		defer l.stepper.Close()
 		l.Weights, l.Moments = nil, nil // they live on the device until they are saved
 		err = l.run(ctx)
@@ -69,14 +67,14 @@ type loop struct {
 func (l *loop) run(ctx context.Context) error {
 	p := &l.Progress
 	resumedAt := p.Steps
-	for input := range l.stepper.Inputs(l.Text, p.Steps) {
-		// Scoring comes first in the loop so that a run interrupted in the middle of it resumes there.
-		if l.roundIsOver() {
-			if err := l.scoreRound(ctx); err != nil && ctx.Err() == nil {
+	for input := range l.stepper.Inputs(l.Dataset, p.Steps) {
+		// Validation comes first in the loop so that a run interrupted in the middle of it resumes there.
+		if l.validationIsDue() {
+			if err := l.validate(ctx); err != nil && ctx.Err() == nil {
 				return err
 			}
 		}
-		finished := !l.roundIsOver() && (p.Steps >= l.MaxSteps || p.Converged(l.Patience))
+		finished := !l.validationIsDue() && (p.Steps >= l.MaxSteps || p.Converged(l.Patience))
 		if !finished && ctx.Err() != nil && p.Steps == resumedAt {
 			return ctx.Err() // there is nothing new to save
 		}
@@ -91,11 +89,11 @@ func (l *loop) run(ctx context.Context) error {
 
 		l.unread = append(l.unread, l.stepper.Step(input))
 		l.Step, p.Steps, p.Tokens = l.Step+1, p.Steps+1, p.Tokens+input.Tokens
-		if p.Steps%l.SnapshotEvery == 0 || p.Steps == l.MaxSteps {
+		if p.Steps%l.AverageEvery == 0 || p.Steps == l.MaxSteps {
 			if err := l.readLosses(); err != nil {
 				return err
 			}
-			p.Snapshots = p.Snapshots.Plus(l.stepper.Weights())
+			p.CheckpointSum = p.CheckpointSum.Plus(l.stepper.Weights())
 		}
 		if l.OnStep != nil {
 			l.OnStep(*p)
@@ -104,20 +102,20 @@ func (l *loop) run(ctx context.Context) error {
 	return nil
 }
 
-// roundSteps is the number of steps since the last point of the curve.
-func (l *loop) roundSteps() int {
-	return l.Progress.Steps - min(len(l.Progress.Curve)*l.Snapshots*l.SnapshotEvery, l.Progress.Steps)
+// intervalSteps is the number of steps since the last point of the curve.
+func (l *loop) intervalSteps() int {
+	return l.Progress.Steps - min(len(l.Progress.Curve)*l.ValidationInterval(), l.Progress.Steps)
 }
 
-func (l *loop) roundIsOver() bool {
-	n := l.roundSteps()
-	return n == l.Snapshots*l.SnapshotEvery || n > 0 && l.Progress.Steps == l.MaxSteps
+func (l *loop) validationIsDue() bool {
+	n := l.intervalSteps()
+	return n == l.ValidationInterval() || n > 0 && l.Progress.Steps == l.MaxSteps
 }
 
-// scoreRound averages the round's snapshots, scores them on the dev set, and keeps them if they are the best so far.
-func (l *loop) scoreRound(ctx context.Context) error {
-	p, steps := &l.Progress, l.roundSteps()
-	mean := p.Snapshots.Over((steps + l.SnapshotEvery - 1) / l.SnapshotEvery)
+// validate averages the interval's checkpoints, scores the average on the dev set, and keeps it if it is the best so far.
+func (l *loop) validate(ctx context.Context) error {
+	p, steps := &l.Progress, l.intervalSteps()
+	mean := p.CheckpointSum.Over((steps + l.AverageEvery - 1) / l.AverageEvery)
 	if !mean.Finite() {
 		return l.diverged("the weights are", l.Step)
 	}
@@ -125,9 +123,9 @@ func (l *loop) scoreRound(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.Curve = append(p.Curve, Point{Step: l.Step, Loss: p.RoundLoss / float64(steps), Dev: score})
-	p.Snapshots, p.RoundLoss = nil, 0
-	if l.KeptRound(*p) == len(p.Curve)-1 {
+	p.Curve = append(p.Curve, Point{Step: l.Step, Loss: p.IntervalLoss / float64(steps), Dev: score})
+	p.CheckpointSum, p.IntervalLoss = nil, 0
+	if l.KeptValidation(*p) == len(p.Curve)-1 {
 		p.Best = mean
 	}
 	return nil
@@ -141,7 +139,7 @@ func (l *loop) readLosses() error {
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return l.diverged("the loss is", l.Step-len(l.unread)+i+1)
 		}
-		l.Progress.RoundLoss += loss
+		l.Progress.IntervalLoss += loss
 	}
 	return nil
 }
@@ -163,8 +161,8 @@ func (l *loop) save() error {
 
 func (l *loop) diverged(what string, step int) error {
 	return fmt.Errorf("%w: %s not finite at step %d, at a learning rate of %.3g; the last good checkpoint is kept; "+
-		"try a lower rate, a longer warm-up or larger batches",
-		ErrDiverged, what, step, l.Optimizer.LearningRate(step, l.Config.Width))
+		"try a lower learning rate, a longer warm-up or larger batches",
+		ErrDiverged, what, step, l.LearningRate(step, l.Config.Width))
 }
 
 // admit refuses to resume on another corpus or recipe, and to carry moments over to another optimiser.
@@ -172,15 +170,14 @@ func (l *loop) admit() error {
 	if err := cmp.Or(l.Check(), l.Config.Check()); err != nil {
 		return err
 	}
-	if have, want := l.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
+	if have, want := l.State.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
 		return fmt.Errorf("the model was trained with %s and cannot go on with %s: the moments differ", have, want)
 	}
-	l.Optimizer = l.Recipe.Optimizer
-	recipe, err := json.Marshal(l.Recipe)
+	l.State.Optimizer, l.Trained.Parts = l.Recipe.Optimizer, l.Recipe.Parts
+	id, err := jobHash(l.Recipe, l.Dataset)
 	if err != nil {
 		return err
 	}
-	id := fmt.Sprintf("%x", sha256.Sum256(append(recipe, l.Text.Hash...)))
 	if l.Progress.Job != "" && l.Progress.Job != id {
 		return ErrOtherJob
 	}

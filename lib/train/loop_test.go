@@ -43,14 +43,15 @@ func capitals(n int, seed uint64) corpus.Corpus {
 	return c
 }
 
-// newJob scores a round by one of its weights, which is arbitrary but repeatable.
+// newJob scores a validation by one of its weights, which is arbitrary but repeatable.
 func newJob() Job {
 	return Job{
 		Recipe: Recipe{
+			Model:     transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2},
 			Optimizer: Optimizer{"adam", 40, 0.04, 0.98}, Dropout: transformer.Dropout{Residual: 0.1}, Smoothing: 0.1,
-			BatchTokens: 100, Accumulate: 1, MaxLength: 20, Snapshots: 2, SnapshotEvery: 3, MaxSteps: 20, Seed: 1,
+			BatchTokens: 100, Accumulate: 1, MaxLength: 20, AverageCheckpoints: 2, AverageEvery: 3, MaxSteps: 20, Seed: 1,
 		},
-		Text: textOf(capitals(150, 1)),
+		Dataset: textOf(capitals(150, 1)),
 		Dev: func(ctx context.Context, w transformer.Weights) (float64, error) {
 			return 9 + float64(w[0][99]), ctx.Err()
 		},
@@ -62,14 +63,14 @@ func capitalsVocab() *wordpiece.Vocab {
 	return wordpiece.Build(append(c.Sources(), c.Targets()...), 100)
 }
 
-func textOf(c corpus.Corpus) Text {
+func textOf(c corpus.Corpus) Dataset {
 	text := InMemory(Encode(c, capitalsVocab(), 20))
 	text.Hash = c.Hash()
 	return text
 }
 
 func newState(job Job) *State {
-	return NewState(transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2}, capitalsVocab(), job.Recipe)
+	return NewState(capitalsVocab(), job.Recipe)
 }
 
 func train(t *testing.T, state *State, job Job) *State {
@@ -102,7 +103,7 @@ func TestItLearns(t *testing.T) {
 	} {
 		job, b := newJob(), must(backend.Open())
 		job.Optimizer, b.Precision = c.Optimizer, c.precision
-		job.Text, job.MaxSteps, job.Snapshots, job.SnapshotEvery = textOf(capitals(600, 1)), 700, 5, 20
+		job.Dataset, job.MaxSteps, job.AverageCheckpoints, job.AverageEvery = textOf(capitals(600, 1)), 700, 5, 20
 		state, dev := newState(job), capitals(50, 2)
 		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
 		defer searcher.Close()
@@ -116,7 +117,7 @@ func TestItLearns(t *testing.T) {
 			return right, err
 		}
 		p := must(Run(t.Context(), b, state, job)).Progress
-		if p.Curve[p.BestRound()].Dev < 45 {
+		if p.Curve[p.BestValidation()].Dev < 45 {
 			t.Errorf("%s in %s gets too few of 50 unseen sentences right: %v", c.Name, c.precision, p.Curve)
 		}
 		if n := b.Compilations(); !b.CompilesQuickly() && n > 5 {
@@ -196,7 +197,8 @@ func TestThreadsChangeNothing(t *testing.T) {
 	}
 	for _, size := range []struct{ width, tokens int }{{32, 405}, {48, 1515}, {64, 215}, {128, 105}, {128, 800}} {
 		job.BatchTokens = size.tokens
-		state := NewState(transformer.Config{Layers: 1, Width: size.width, FeedForward: 4 * size.width, Heads: 4}, vocab, job.Recipe)
+		job.Model = transformer.Config{Layers: 1, Width: size.width, FeedForward: 4 * size.width, Heads: 4}
+		state := NewState(vocab, job.Recipe)
 		on := func(threads int) (*State, []search.Hypothesis) {
 			b := must(backend.New(fmt.Sprintf("go:parallelism=%d", threads)))
 			trained := must(Run(t.Context(), b, state, job))
@@ -255,7 +257,7 @@ func TestTransferKeepsAllButTheCorpus(t *testing.T) {
 		t.Error("Transfer must keep weights, moments and step, forget the rest, and leave the parent alone")
 	}
 
-	job.Text = textOf(capitals(10, 3))
+	job.Dataset = textOf(capitals(10, 3))
 	if _, err := Run(t.Context(), must(backend.Open()), parent, job); err == nil || !strings.Contains(err.Error(), "another corpus") {
 		t.Errorf("resuming on another corpus: %v", err)
 	}
@@ -288,7 +290,7 @@ func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
 	}
 	got := train(t, newState(job), job)
 	if got.Step != 8*6 || distance(got.BestModel().Weights, averages[5]) != 0 {
-		t.Errorf("stopped at step %d with the best at round %d, want 48 and 5", got.Step, got.Progress.BestRound())
+		t.Errorf("stopped at step %d with the best at validation %d, want 48 and 5", got.Step, got.Progress.BestValidation())
 	}
 	if d := distance(averages[5], snapshots.Over(2)); d > 1e-7 {
 		t.Errorf("the sixth round's average is %g from the mean of steps 33 and 36", d)
@@ -297,7 +299,7 @@ func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
 
 func TestAFixedNumberOfStepsKeepsTheLastAverage(t *testing.T) {
 	job := newJob()
-	job.Snapshots, job.SnapshotEvery, job.Patience, job.MaxSteps = 2, 3, 0, 18
+	job.AverageCheckpoints, job.AverageEvery, job.Patience, job.MaxSteps = 2, 3, 0, 18
 	var averages []transformer.Weights
 	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
 		averages = append(averages, w)
@@ -334,7 +336,7 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	job.Dropout = transformer.Dropout{}
 	state := newState(job)
 	var two []Batch
-	for batch, err := range Batches(job.Text, 100, 1) {
+	for batch, err := range Batches(job.Dataset, 100, 1) {
 		must(batch, err)
 		if two = append(two, batch); len(two) == 2 {
 			break
@@ -367,10 +369,10 @@ func TestLossesAgreeWithTheGoBackend(t *testing.T) {
 
 func TestImpossibleJobsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*Job){
-		"none of the 150 pairs": func(j *Job) { j.Text = Text{Tally: Tally{Dropped: 150}} },
+		"none of the 150 pairs": func(j *Job) { j.Dataset = Dataset{Counts: Counts{Dropped: 150}} },
 		"must be positive":      func(j *Job) { j.MaxSteps = 0 },
 		"below 1":               func(j *Job) { j.Dropout.ReLU = 1 },
-		"adam or adafactor":     func(j *Job) { j.Optimizer.Name = "sgd" },
+		"adafactor or adam":     func(j *Job) { j.Optimizer.Name = "sgd" },
 	} {
 		job := newJob()
 		state := newState(job)

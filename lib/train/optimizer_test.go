@@ -31,16 +31,16 @@ func TestLearningRatesAreThePapers(t *testing.T) {
 func descend(o Optimizer, dims []int, x []float32, gradients [][]float64) []float32 {
 	b := must(backend.Open())
 	p := b.Program("update", func(in []*graph.Node) []*graph.Node {
-		x, moments := o.update(in[3], in[2], in[4:], in[0], in[1])
+		x, moments := algorithms[o.Name].update(transformer.Param{}, in[3], in[2], in[4:], in[0], in[1])
 		return append([]*graph.Node{x}, moments...)
 	})
 	defer p.Close()
 	state := []*tensors.Tensor{backend.Upload(b, x, dims...)}
-	for _, m := range o.momentsOf(transformer.Param{Dims: dims}) {
+	for _, m := range algorithms[o.Name].moments(transformer.Param{Dims: dims}) {
 		state = append(state, backend.Upload(b, make([]float32, m.Size()), m.Dims...))
 	}
 	for i, gradient := range gradients {
-		rate, decay := o.schedule(i+1, 100)
+		rate, decay := algorithms[o.Name].coefficients(o, i+1, o.LearningRate(i+1, 100))
 		g := make([]float32, len(x))
 		for j := range g {
 			g[j] = float32(gradient[j])

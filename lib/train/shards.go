@@ -3,12 +3,12 @@ package train
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -22,13 +22,13 @@ import (
 )
 
 // A shard is a zip archive with a member for each block, so that one can be read and checked alone. A block holds
-// each pair's source and target ids as varints; EOS ends each. The archive's comment is its Tally.
+// each pair's source and target ids as varints; EOS ends each. The archive's comment is its Counts.
 const blockPairs, shardPairs = 1024, 64 * 1024
 
 func shardPath(dir string, n int) string { return filepath.Join(dir, fmt.Sprintf("ids-%d.zip", n)) }
 
 // WriteShards encodes a corpus into dir on all cores, and returns the number of shards. It skips those that an
-// earlier call finished. progress is told how many pairs have been read.
+// earlier call finished, if they are sound. progress is told how many pairs have been read.
 func WriteShards(ctx context.Context, dir string, pairs corpus.Stream[corpus.Pair], vocab *wordpiece.Vocab, maxLength int, progress func(int)) (int, error) {
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a shard
@@ -37,7 +37,7 @@ func WriteShards(ctx context.Context, dir string, pairs corpus.Stream[corpus.Pai
 		path := shardPath(dir, shards)
 		progress(shards*shardPairs + len(some))
 		shards++
-		if _, err := os.Stat(path); err != nil {
+		if !isSound(path, len(some)) {
 			workers.Go(func() error { return writeShard(path, Encode(some, vocab, maxLength), len(some)) })
 		}
 		return ctx.Err()
@@ -62,31 +62,50 @@ func writeShard(path string, pairs []Pair, before int) error {
 		_, _ = w.Write(data)
 		n++
 	}
-	comment, _ := json.Marshal(tally(pairs).plus(Tally{Dropped: before - len(pairs)}))
+	comment, _ := json.Marshal(count(pairs).plus(Counts{Dropped: before - len(pairs)}))
 	_, _ = archive.SetComment(string(comment)), archive.Close()
 	return renameio.WriteFile(path, file.Bytes(), 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
 
-// OpenShards returns the text that WriteShards left in dir. It reads no pairs yet.
-func OpenShards(dir string, shards int) (Text, error) {
-	var text Text
+// OpenShards returns the dataset that WriteShards left in dir. It reads no pairs yet.
+func OpenShards(dir string, shards int) (Dataset, error) {
+	var paths []string
 	for n := range shards {
-		path := shardPath(dir, n)
+		paths = append(paths, shardPath(dir, n))
+	}
+	return openShards(paths...)
+}
+
+// isSound reports whether a shard can be read, and holds what its comment counts, which no checksum covers.
+func isSound(path string, pairs int) bool {
+	data, err := openShards(path)
+	var found Counts
+	for _, block := range data.blocks {
+		some, blockErr := block()
+		found, err = found.plus(count(some)), cmp.Or(err, blockErr)
+	}
+	found.Dropped = pairs - found.Pairs
+	return err == nil && found == data.Counts
+}
+
+func openShards(paths ...string) (Dataset, error) {
+	var data Dataset
+	for _, path := range paths {
 		err := inShard(path, func(archive *zip.Reader) error {
 			for _, member := range archive.File {
 				name := member.Name
-				text.blocks = append(text.blocks, func() ([]Pair, error) { return readBlock(path, name) })
+				data.blocks = append(data.blocks, func() ([]Pair, error) { return readBlock(path, name) })
 			}
-			var t Tally
+			var t Counts
 			err := json.Unmarshal([]byte(archive.Comment), &t)
-			text.Tally = text.plus(t)
+			data.Counts = data.plus(t)
 			return err
 		})
 		if err != nil {
-			return Text{}, err
+			return Dataset{}, err
 		}
 	}
-	return text, nil
+	return data, nil
 }
 
 func readBlock(path, name string) (pairs []Pair, err error) {
@@ -115,7 +134,7 @@ func inShard(path string, read func(*zip.Reader) error) error {
 		err = read(&archive.Reader)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged (%w); delete its folder to encode the text again", path, err)
+		return fmt.Errorf("%s is damaged (%w)", path, err)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-func firstBatches(text Text, n int) (batches []Batch) {
+func firstBatches(text Dataset, n int) (batches []Batch) {
 	for batch, err := range Batches(text, 2000, 1) {
 		if batches = append(batches, must(batch, err)); len(batches) == n {
 			break
@@ -21,12 +21,12 @@ func firstBatches(text Text, n int) (batches []Batch) {
 
 func TestShardsGiveTheBatchesOfTheTextInMemory(t *testing.T) {
 	dir, c, vocab := t.TempDir(), capitals(shardPairs+3000, 1), capitalsVocab()
-	write := func() Text {
+	write := func() Dataset {
 		return must(OpenShards(dir, must(WriteShards(t.Context(), dir, corpus.StreamOf(c), vocab, 4, func(int) {}))))
 	}
 	text, want := write(), InMemory(Encode(c, vocab, 4))
-	if want.Dropped = len(c) - want.Pairs; text.Tally != want.Tally || want.Dropped == 0 || !reflect.DeepEqual(firstBatches(text, 20), firstBatches(want, 20)) {
-		t.Errorf("the batches differ, or %+v is not %+v", text.Tally, want.Tally)
+	if want.Dropped = len(c) - want.Pairs; text.Counts != want.Counts || want.Dropped == 0 || !reflect.DeepEqual(firstBatches(text, 20), firstBatches(want, 20)) {
+		t.Errorf("the batches differ, or %+v is not %+v", text.Counts, want.Counts)
 	}
 
 	t.Run("a second call writes only what is missing", func(t *testing.T) {
@@ -55,11 +55,11 @@ func TestShardsGiveTheBatchesOfTheTextInMemory(t *testing.T) {
 
 func TestALargeTextIsReadEvenlyAndInPoolsFromAllOverIt(t *testing.T) {
 	const blocks, epochs = 3*poolBlocks + 5, 3
-	var text Text
+	var text Dataset
 	var read []int
 	for i := range blocks {
 		pairs := slices.Repeat([]Pair{{[]int32{2, 1}, []int32{2, 1}}}, 40)
-		text.Tally, text.blocks = text.plus(tally(pairs)), append(text.blocks, func() ([]Pair, error) {
+		text.Counts, text.blocks = text.plus(count(pairs)), append(text.blocks, func() ([]Pair, error) {
 			read = append(read, i)
 			return pairs, nil
 		})

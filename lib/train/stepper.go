@@ -1,6 +1,7 @@
 package train
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
@@ -36,14 +37,14 @@ func NewStepper(b *backend.Backend, state *State, r Recipe) *Stepper {
 
 // An Input is what one update reads, already on the device.
 type Input struct {
-	Tokens   int                 // real target pieces in all its batches
+	Tokens   int                 // real target tokens in all its batches
 	batches  [][]*tensors.Tensor // source, target, randomness and Tokens, for each batch
 	schedule *tensors.Tensor
 }
 
-// Inputs yields the inputs of the coming updates, after the given number already made on this text.
+// Inputs yields the inputs of the coming updates, after the given number already made on this dataset.
 // It packs and uploads them ahead, so that the device never waits for a batch.
-func (s *Stepper) Inputs(text Text, made int) iter.Seq[Input] {
+func (s *Stepper) Inputs(data Dataset, made int) iter.Seq[Input] {
 	return func(yield func(Input) bool) {
 		ready, stop := make(chan Input, 2), make(chan struct{})
 		var err error
@@ -52,7 +53,7 @@ func (s *Stepper) Inputs(text Text, made int) iter.Seq[Input] {
 			err = backend.Try(func() {
 				skip := made * s.recipe.Accumulate
 				var group []Batch
-				for batch, err := range Batches(text, s.recipe.BatchTokens, s.recipe.Seed) {
+				for batch, err := range Batches(data, s.recipe.BatchTokens, s.recipe.Seed) {
 					if err != nil {
 						panic(err)
 					}
@@ -90,8 +91,12 @@ func (s *Stepper) Inputs(text Text, made int) iter.Seq[Input] {
 // Upload prepares update number step.
 func (s *Stepper) Upload(step int, batches []Batch) Input {
 	b := s.backend
-	rate, decay := s.recipe.Optimizer.schedule(step, s.config.Width)
-	in := Input{schedule: backend.Upload(b, []float32{float32(rate), float32(decay)}, 2)}
+	o, rate := s.recipe.Optimizer, s.recipe.LearningRate(step, s.config.Width)
+	if !(rate >= 0) {
+		panic(fmt.Errorf("the schedule gives a learning rate of %g at step %d; it must be at least 0, and a child's steps go on from its parent's", rate, step))
+	}
+	size, decay := algorithms[o.Name].coefficients(o, step, rate)
+	in := Input{schedule: backend.Upload(b, []float32{float32(size), float32(decay)}, 2)}
 	for _, batch := range batches {
 		in.Tokens += batch.Tokens()
 	}
@@ -107,7 +112,7 @@ func (s *Stepper) Upload(step int, batches []Batch) Input {
 }
 
 // Step makes one update from the summed gradients of in's batches, and spends in.
-// It returns the mean loss of a target piece, still on the device: nothing is copied to the host.
+// It returns the mean loss of a target token, still on the device: nothing is copied to the host.
 func (s *Stepper) Step(in Input) (loss *tensors.Tensor) {
 	total := s.gradient.Run(s.weights, in.batches[0]...)
 	for _, batch := range in.batches[1:] {
@@ -124,9 +129,15 @@ func (s *Stepper) Step(in Input) (loss *tensors.Tensor) {
 func (s *Stepper) gradientGraph(in []*graph.Node) []*graph.Node {
 	n := len(in) - 4
 	weights, source, target, random, tokens := in[:n], in[n], in[n+1], in[n+2], in[n+3]
-	model := transformer.New(s.config, weights).WithDropout(s.recipe.Dropout, random)
-	model.Precision = s.backend.Precision
-	loss := graph.Div(model.Loss(source, target, s.recipe.Smoothing), tokens)
+	model := transformer.New(s.config, weights).WithParts(s.recipe.Parts).WithDropout(s.recipe.Dropout, random)
+	model.Precision, _ = backend.Precision(s.recipe.Precision, s.backend.Precision) // Recipe.Check reports the error
+	var loss *graph.Node
+	if s.recipe.Loss != nil {
+		loss = model.LossOf(s.recipe.Loss, source, target)
+	} else {
+		loss = model.Loss(source, target, s.recipe.Smoothing)
+	}
+	loss = graph.Div(loss, tokens)
 	return append(autodiff.Gradient(loss, weights...), loss)
 }
 
@@ -141,13 +152,13 @@ func sumGraph(in []*graph.Node) []*graph.Node {
 
 // descendGraph maps the weights, gradients, moments and schedule to the new weights and moments.
 func (s *Stepper) descendGraph(in []*graph.Node) []*graph.Node {
-	params, o := s.config.Params(), s.recipe.Optimizer
+	params, o := s.config.Params(), algorithms[s.recipe.Optimizer.Name]
 	n, schedule := len(params), graph.Split(in[len(in)-1], 0, 2)
-	rate, decay := graph.Reshape(schedule[0]), graph.Reshape(schedule[1])
+	size, decay := graph.Reshape(schedule[0]), graph.Reshape(schedule[1])
 	var weights, moments []*graph.Node
 	for i, p := range params {
-		old := in[2*n+len(moments):][:len(o.momentsOf(p))]
-		x, updated := o.update(in[i], in[n+i], old, rate, decay)
+		old := in[2*n+len(moments):][:len(o.moments(p))]
+		x, updated := o.update(p, in[i], in[n+i], old, size, decay)
 		weights, moments = append(weights, x), append(moments, updated...)
 	}
 	return append(weights, moments...)

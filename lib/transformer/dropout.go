@@ -12,7 +12,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
-// Dropout gives the share of values dropped at each of Tensor2Tensor's three places.
+// Dropout gives the probability of each of Tensor2Tensor's three kinds of dropout.
 type Dropout struct {
 	Residual  float64 `json:"residual"`  // the embeddings, and each sublayer's output
 	Attention float64 `json:"attention"` // the attention weights

@@ -87,8 +87,8 @@ func layerNorm(x, gain, bias *Node) *Node {
 		})
 }
 
-// logNormaliser is ln Σ exp(logits) for each of N places, given the decoder's output x, [N, D], and the
-// embedding, [V, D]. It needs one known piece at each place, as ids, [N, 1], and that piece's logit, [N].
+// logNormaliser is ln Σ exp(logits) for each of N positions, given the decoder's output x, [N, D], and the
+// embedding, [V, D]. It needs one known token at each position, as ids, [N, 1], and that token's logit, [N].
 //
 // Its gradient with respect to the logits is their softmax, so the [N, V] tensor is written once, normalised in
 // place, and then read only by two matrix products.

@@ -6,15 +6,16 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 )
 
-// Loss sums, over the target's pieces, the divergence KL(q‖p) of the model's prediction p from the smoothed label
-// q, which gives 1-smoothing to the right piece and shares the rest evenly. source and target are uploaded Rows.
+// Loss is the label-smoothed cross-entropy less its minimum, summed over the target's tokens: the divergence KL(q‖p)
+// of the model's prediction p from the label q, which gives 1-smoothing to the right token and spreads the rest evenly.
+// source and target are uploaded Rows.
 //
 // With ln p = logit - normaliser, the sum over the vocabulary has a closed form, so q is never built:
 //
-//	-Σ q·ln p = normaliser - (right - other)·(the right piece's logit) - other·Σ logits
+//	-Σ q·ln p = normaliser - (right - other)·(the right token's logit) - other·Σ logits
 func (m *Model) Loss(source, target *Node, smoothing float64) *Node {
 	t := readRows(target)
-	output := Reshape(m.forward(readRows(source), t), -1, m.Width) // [N, D], for all N = R·T places
+	output := Reshape(m.forward(readRows(source), t), -1, m.Width) // [N, D], for all N = R·T positions
 	ids := Reshape(t.ids, -1, 1)
 
 	embedding, x := m.weights["embedding"], ConvertDType(output, m.dtype)
@@ -27,6 +28,20 @@ func (m *Model) Loss(source, target *Node, smoothing float64) *Node {
 	if smoothing > 0 {
 		loss = AddScalar(loss, right*math.Log(right)+smoothing*math.Log(other)) // less the entropy of q
 	}
-	isPiece := ConvertDType(IsPositive(Squeeze(ids, -1)), m.dtype)
-	return ReduceAllSum(Mul(loss, isPiece))
+	return m.sumOverTokens(loss, Squeeze(ids, -1))
+}
+
+// A Loss maps logits, [N, V], and the right tokens' ids, [N], to the loss at each of N positions: [N].
+type Loss func(logits, labels *Node) *Node
+
+// LossOf sums another loss over the target's tokens.
+func (m *Model) LossOf(loss Loss, source, target *Node) *Node {
+	ids := Reshape(readRows(target).ids, -1)
+	return m.sumOverTokens(loss(Reshape(m.Logits(source, target), -1, m.Vocab), ids), ids)
+}
+
+// sumOverTokens leaves out padding.
+func (m *Model) sumOverTokens(loss, ids *Node) *Node {
+	loss.AssertDims(ids.Shape().Dim(0))
+	return ReduceAllSum(Mul(loss, ConvertDType(IsPositive(ids), m.dtype)))
 }

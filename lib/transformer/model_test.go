@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
+	"gonum.org/v1/gonum/floats"
 )
 
 var small = Config{Vocab: 11, Layers: 2, Width: 8, FeedForward: 12, Heads: 2}
@@ -214,16 +215,53 @@ func TestBackendsAndPrecisionsAgree(t *testing.T) {
 	}
 }
 
-func TestAttentionSharesOutTheSourceAndIgnoresTheFuture(t *testing.T) {
+func TestAttentionWeightsSumToOneAndIgnoreTheFuture(t *testing.T) {
 	model, source := Trained{Config: small, Weights: noisy(small)}, Sentence{4, 5, 6, 7, 1}
-	long, err := model.Attention(open(t), source, Sentence{3, 9, 1})
-	other, otherErr := model.Attention(open(t), source, Sentence{3, 2, 1})
-	if err != nil || otherErr != nil || len(long) != 3 || distance(long[1], other[1]) > 1e-6 || distance(long[2], other[2]) < 1e-4 {
-		t.Fatalf("got %v and %v: %v, %v", long, other, err, otherErr)
+	one, err := model.Inspect(open(t), source, Sentence{3, 9, 1})
+	other, otherErr := model.Inspect(open(t), source, Sentence{3, 2, 1})
+	if err != nil || otherErr != nil || len(one.Attention) != 6 {
+		t.Fatalf("got %d attentions: %v, %v", len(one.Attention), err, otherErr)
 	}
-	for _, row := range long {
-		if sum := row[0] + row[1] + row[2] + row[3] + row[4]; math.Abs(float64(sum)-1) > 1e-5 {
-			t.Errorf("%v sums to %g", row, sum)
+	a, b := one.Attention["decoder/1/cross"][1], other.Attention["decoder/1/cross"][1]
+	if len(a) != 3 || floats.Distance(a[1], b[1], 1) > 1e-5 || floats.Distance(a[2], b[2], 1) < 1e-4 || one.Attention["decoder/0/self"][0][0][1] != 0 {
+		t.Errorf("got %v and %v", a, b)
+	}
+	for _, row := range a {
+		if len(row) != 5 || math.Abs(floats.Sum(row)-1) > 1e-5 {
+			t.Errorf("%v does not sum to 1", row)
+		}
+	}
+}
+
+func TestTokenProbabilitiesGiveTheLoss(t *testing.T) {
+	b, source, target := open(t), Sentence{4, 5, 6, 7, 1}, Sentence{3, 9, 1}
+	found, err := Trained{Config: small, Weights: noisy(small)}.Inspect(b, source, target)
+	crossEntropy := func(logits, labels *graph.Node) *graph.Node {
+		return graph.Neg(graph.ReduceSum(graph.Mul(graph.LogSoftmax(logits), graph.OneHot(labels, small.Vocab, logits.DType())), -1))
+	}
+	losses := run(b, noisy(small), Rows{[][]Sentence{{source}}, 7}, Rows{[][]Sentence{{target}}, 6}, func(m *Model, w []*graph.Node, s, t *graph.Node) []*graph.Node {
+		own, papers := m.LossOf(crossEntropy, s, t), m.Loss(s, t, 0)
+		return []*graph.Node{own, papers, autodiff.Gradient(own, w[0])[0], autodiff.Gradient(papers, w[0])[0]}
+	})
+	want := []float32{float32(-math.Log(floats.Prod(found.Probabilities)))}
+	if err != nil || distance(losses[0], want) > 1e-3 || distance(losses[1], want) > 1e-3 || distance(losses[2], losses[3]) > 1e-3 {
+		t.Errorf("the losses are %v and %v, the probabilities give %v, or the gradients differ: %v", losses[0], losses[1], want, err)
+	}
+}
+
+func TestMasks(t *testing.T) {
+	masks, err := MasksOf(open(t), sources, targets)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The first row's second pair is at 4 and 5 in the source, and at 2 to 5 in the target.
+	for name, c := range map[string][2][]float64{
+		"encoder": {masks.Encoder[0][4], {0, 0, 0, 0, 1, 1, 0}},
+		"causal":  {masks.Causal[0][3], {0, 0, 1, 1, 0, 0}},
+		"cross":   {masks.Cross[0][3], {0, 0, 0, 0, 1, 1, 0}},
+	} {
+		if !slices.Equal(c[0], c[1]) {
+			t.Errorf("%s: got %v, want %v", name, c[0], c[1])
 		}
 	}
 }

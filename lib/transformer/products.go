@@ -9,7 +9,7 @@ import (
 
 // product multiplies the rows of a with b along b's given axis: a·b for 0, and a·bᵀ for 1.
 //
-// The Go backend's kernel for small products rounds a row by its place in a thread's share. It never splits
+// The Go backend's kernel for small products rounds a row by its index in a thread's share. It never splits
 // a matrix of a batch, so a small product is made a batch of two.
 func product(a, b *Node, axis int) *Node {
 	small := isSmall(a, b)

@@ -6,7 +6,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
-// A Sentence is wordpiece ids, the last of which is EOS.
+// A Sentence is token ids, the last of which is EOS.
 type Sentence = []int32
 
 // Rows is one side of a batch on the host. Each row holds as many sentences as fit, end to end, so that little
@@ -16,7 +16,7 @@ type Rows struct {
 	Length    int // of every row, padding included
 }
 
-// Upload lays the rows out on the device as [4, R, Length]: the four fields of text.
+// Upload lays the rows out on the device as [4, R, Length]: the four fields of tokens.
 func (r Rows) Upload(b *backend.Backend) *tensors.Tensor {
 	n := len(r.Sentences) * r.Length
 	data := make([]int32, 4*n)
@@ -35,16 +35,16 @@ func (r Rows) Upload(b *backend.Backend) *tensors.Tensor {
 	return backend.Upload(b, data, 4, len(r.Sentences), r.Length)
 }
 
-// text is Rows inside a graph. Every field is [R, Length], and 0 at padding.
-type text struct {
+// tokens are Rows inside a graph. Every field is [R, Length], and 0 at padding.
+type tokens struct {
 	ids      *graph.Node
-	previous *graph.Node // the id one place to the left; there is no start token, so 0 where a sentence starts
+	previous *graph.Node // the id one position to the left; there is no start token, so 0 where a sentence starts
 	position *graph.Node // counted from 0 in each sentence
 	segment  *graph.Node // which sentence of its row, counted from 1
 }
 
-func readRows(rows *graph.Node) text {
+func readRows(rows *graph.Node) tokens {
 	rows.AssertDims(4, -1, -1)
 	field := func(i int) *graph.Node { return graph.Squeeze(graph.SliceAxis(rows, 0, graph.AxisElem(i)), 0) }
-	return text{field(0), field(1), field(2), field(3)}
+	return tokens{field(0), field(1), field(2), field(3)}
 }

@@ -12,8 +12,9 @@ import (
 // Weights are a model's tensors on the host, flat and in the order of Config.Params.
 type Weights [][]float32
 
-// Trained is all that translating needs: a size, a vocabulary, and weights for them.
+// Trained is all that translating needs: a size, a vocabulary, weights for them, and any functions that are not the papers'.
 type Trained struct {
+	Parts
 	Config  Config
 	Vocab   *wordpiece.Vocab
 	Weights Weights

@@ -47,6 +47,9 @@ func newVocab(subwords []string, rule Rule) *Vocab {
 	return v
 }
 
+// Subword returns the subword with an id, escaped as the vocabulary holds it.
+func (v *Vocab) Subword(id int32) string { return v.subwords[id] }
+
 // Size returns the number of ids, Pad and EOS included.
 func (v *Vocab) Size() int { return len(v.subwords) }
 

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
@@ -39,12 +40,12 @@ func NewWorkload(ctx context.Context, model string, display report.Display) (*Wo
 	if model == "smoke" {
 		scaleName = "smoke"
 	}
-	scale, err := experiment.LoadScale(scaleName)
+	scale, err := recipe.LoadScale(scaleName)
 	if err != nil {
 		return nil, err
 	}
 	lab := experiment.NewLab(ctx, scale, 1, display)
-	w := &Workload{Config: scale.Model, Recipe: scale.RecipeFor(experiment.Model{Role: experiment.ParentRole}, 0), Search: search.Paper()}
+	w := &Workload{Config: scale.Recipe.Model, Recipe: scale.Resolve(recipe.Facts{Role: recipe.Parent}, nil).Recipe, Search: search.Paper()}
 	w.Search.Extra = 0
 	var sentences int
 	switch model {

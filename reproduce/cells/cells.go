@@ -3,6 +3,7 @@
 package cells
 
 import (
+	"embed"
 	"fmt"
 	"strings"
 
@@ -10,6 +11,14 @@ import (
 )
 
 //go:generate go run ./generate ../../notebooks .
+
+// Source holds the notebooks' code, since the keys of stages follow the functions in it.
+//
+//go:embed */cells.go
+var Source embed.FS
+
+// Folder is this package's, in the module.
+const Folder = "reproduce/cells"
 
 // A Notebook is the code of one file in notebooks/, less its set-up and exercises.
 type Notebook struct {

@@ -15,9 +15,9 @@ import (
 )
 
 // showPlan lists what a run would download and compute, and what that would take.
-func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, ratesFile string, withJobs bool) error {
+func showPlan(ctx context.Context, lab *experiment.Lab, plan *experiment.Plan, ratesFile string, withJobs bool) error {
 	var jobs map[string]slurm.Status
-	rates, measured, err := findRates(lab, plan, ratesFile)
+	rates, measured, err := findRates(plan, ratesFile)
 	if err == nil && withJobs {
 		jobs, err = slurm.Queue(ctx)
 	}
@@ -25,8 +25,8 @@ func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, 
 		return err
 	}
 
-	downloads := report.Table{Title: "Downloads", Header: []string{"Text and licence", "File", "Size", "State"}}
-	files := lab.Downloads(plan)
+	downloads := report.Table{Title: "Downloads", Header: []string{"Corpus and licence", "File", "Size", "State"}}
+	files := plan.Downloads()
 	slices.SortFunc(files, func(a, b catalog.File) int { return cmp.Or(cmp.Compare(a.Title, b.Title), cmp.Compare(a.Name, b.Name)) })
 	var fetched int64
 	for i, f := range files {
@@ -51,10 +51,10 @@ func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, 
 	}
 
 	stages, missing := report.Table{Title: "Stages at scale " + lab.Scale.Name, Header: []string{"Stage", "Key", "State", "Disk", "Time"}}, 0
-	for _, step := range plan {
-		row := []string{step.Stage.String(), step.Key, "stored", "", ""}
+	for _, step := range plan.Steps {
+		row := []string{step.Name, step.Key, "stored", "", ""}
 		if !step.Stored {
-			cost := lab.Cost(step.Stage, rates)
+			cost := plan.Cost(rates, step)
 			if row[2], row[3], missing = "to do", bytesOf(cost.Bytes), missing+1; cost.Likely > 0 {
 				row[4] = roughly(cost.Likely)
 			}
@@ -64,20 +64,24 @@ func showPlan(ctx context.Context, lab *experiment.Lab, plan []experiment.Step, 
 		}
 		stages.Rows = append(stages.Rows, row)
 	}
-	cost := costOf(lab, plan, rates)
-	stages.Caption = fmt.Sprintf("%d of %d stages are stored.", len(plan)-missing, len(plan))
+	cost := plan.Cost(rates, plan.Steps.Missing()...)
+	stages.Caption = fmt.Sprintf("%d of %d stages are stored.", len(plan.Steps)-missing, len(plan.Steps))
 	if missing > 0 {
 		stages.Caption += fmt.Sprintf(" The rest need about %s of disk, and %s of downloads.", bytesOf(cost.Bytes), bytesOf(fetched))
 	}
 	if cost.Most > 0 {
-		stages.Caption += fmt.Sprintf(" One after another they take about %s, and %s if every model runs to its step limit, "+
-			"at %.0f pieces a second in training and %.0f in decoding, %s.", roughly(cost.Likely), roughly(cost.Most), rates.Train, rates.Decode, measured)
+		stages.Caption += fmt.Sprintf(" One after another they take about %s", roughly(cost.Likely))
+		if rates.Train > 0 {
+			stages.Caption += fmt.Sprintf(", and %s if every model runs to its step limit, at %.0f tokens a second in training and %.0f in decoding, %s",
+				roughly(cost.Most), rates.Train, rates.Decode, measured)
+		}
+		stages.Caption += "."
 	}
 	return lab.Display.Show(stages)
 }
 
 // findRates reads the rates from a file, or else measures them if the plan has use for them, and says which it did.
-func findRates(lab *experiment.Lab, plan []experiment.Step, file string) (rates experiment.Rates, how string, err error) {
+func findRates(plan *experiment.Plan, file string) (rates experiment.Rates, how string, err error) {
 	if file != "" {
 		text, err := os.ReadFile(file)
 		if err == nil && (json.Unmarshal(text, &rates) != nil || !(min(rates.Train, rates.Decode) > 0)) {
@@ -85,20 +89,8 @@ func findRates(lab *experiment.Lab, plan []experiment.Step, file string) (rates 
 		}
 		return rates, "as in " + file, err
 	}
-	if slices.ContainsFunc(plan, func(s experiment.Step) bool { return s.RunsModel() && !s.Stored }) {
-		rates, err = lab.Measure()
-	}
+	rates, err = plan.Measure()
 	return rates, "as measured on this machine", err
-}
-
-// costOf adds up the stages of a plan that are not stored.
-func costOf(lab *experiment.Lab, plan []experiment.Step, rates experiment.Rates) (cost experiment.Cost) {
-	for _, step := range plan {
-		if !step.Stored {
-			cost = cost.Plus(lab.Cost(step.Stage, rates))
-		}
-	}
-	return cost
 }
 
 func roughly(seconds float64) string {

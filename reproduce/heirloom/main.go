@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +24,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 	}
 	root.AddCommand(reproduceCommand(), transferCommand(), translateCommand(), scoreCommand(), checkCommand(), runsCommand(), benchCommand(), doctorCommand(), jobCommand())
+	refuseRepeats(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
@@ -42,22 +42,4 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 130
 	}
 	return 1
-}
-
-// arguments accepts from least to most arguments, and otherwise shows how the command is used.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s", cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-func scaleFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("scale", cmp.Or(os.Getenv("HEIRLOOM_SCALE"), "laptop"), "the preset for the text, the model and its training: smoke, laptop or paper")
-}
-
-func seedFlag(cmd *cobra.Command) *uint64 {
-	return cmd.Flags().Uint64("seed", 1, "the seed of samples, initial weights, batches and dropout")
 }

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
-	"slices"
 	"strings"
 
+	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/spf13/cobra"
@@ -19,29 +18,20 @@ func packCommand() *cobra.Command {
 		Short: "Put the stored runs and corpora of notebooks into one file, for a class",
 		Args:  arguments(1, math.MaxInt),
 	}
-	scaleName, seed := scaleFlag(cmd), seedFlag(cmd)
+	labFlags := addLabFlags(cmd, true)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scale, err := experiment.LoadScale(*scaleName)
-		notebooks, notebooksErr := findNotebooks(args[1:])
-		if err = cmp.Or(err, notebooksErr); err != nil {
-			return err
+		_, _, plan, err := planNotebooks(cmd, labFlags, "", args[1:])
+		if err == nil {
+			err = plan.Pack(args[0])
 		}
-		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay("", cmd.OutOrStdout(), cmd.ErrOrStderr()))
-		plan, err := lab.Plan(declared(notebooks)...)
 		if err != nil {
-			return err
-		}
-		if missing := slices.IndexFunc(plan, func(s experiment.Step) bool { return !s.Stored }); missing >= 0 {
-			return fmt.Errorf("%s is not stored; run heirloom reproduce on these notebooks first, or name fewer", plan[missing].Stage)
-		}
-		if err := lab.Pack(args[0], plan); err != nil {
 			return err
 		}
 		info, err := os.Stat(args[0])
 		if err != nil {
 			return err
 		}
-		return lab.Display.Show(report.Text(fmt.Sprintf("Packed %d stages into %s (%s).", len(plan), args[0], bytesOf(info.Size()))))
+		return report.Display{Out: cmd.OutOrStdout()}.Show(report.Text(fmt.Sprintf("Packed %d stages into %s (%s).", len(plan.Steps), args[0], bytesOf(info.Size()))))
 	}
 	return cmd
 }
@@ -52,8 +42,7 @@ func unpackCommand() *cobra.Command {
 		Short: "Add the runs and corpora in a pack to the store",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			lab := experiment.NewLab(cmd.Context(), experiment.Scale{}, 0, report.NewDisplay("", cmd.OutOrStdout(), cmd.ErrOrStderr()))
-			u, err := lab.Unpack(args[0])
+			u, err := openStore(cmd).Unpack(cmd.Context(), args[0], catalog.IsExtracted)
 			if err != nil {
 				return err
 			}
@@ -62,7 +51,7 @@ func unpackCommand() *cobra.Command {
 				text += fmt.Sprintf(" It keeps its own results for %d more, so the %d that were made from the pack's are left out. "+
 					"To have the pack's, run heirloom runs prune --yes %s, and unpack again.", len(u.Different), u.Skipped, strings.Join(u.Different, " "))
 			}
-			return lab.Display.Show(report.Text(text))
+			return report.Display{Out: cmd.OutOrStdout()}.Show(report.Text(text))
 		},
 	}
 }

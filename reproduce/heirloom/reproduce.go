@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
-	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/reproduce/cells"
 	"github.com/spf13/cobra"
 )
@@ -18,7 +18,7 @@ func reproduceCommand() *cobra.Command {
 			"NOTEBOOK is a name or its number; with none, all are run. Finished stages are loaded from the store\n" +
 			"in $HEIRLOOM_HOME, and interrupted ones resume.",
 	}
-	scaleName, seed := scaleFlag(cmd), seedFlag(cmd)
+	labFlags := addLabFlags(cmd, true)
 	out := cmd.Flags().String("out", "results", "the folder for tables, figures and the model")
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the downloads and stages with their cost, and download and train nothing")
 	rates := cmd.Flags().String("rates", "", "with --dry-run, the output of heirloom bench --json on the machine that will do the work")
@@ -29,16 +29,7 @@ func reproduceCommand() *cobra.Command {
 	cmd.Flags().StringVar(&cluster.gres, "gres", "", "what those jobs ask for (default gpu:1, or none on a cluster with no GPU)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scale, err := experiment.LoadScale(*scaleName)
-		if err != nil {
-			return err
-		}
-		notebooks, err := findNotebooks(args)
-		if err != nil {
-			return err
-		}
-		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay(*out, cmd.OutOrStdout(), cmd.ErrOrStderr()))
-		plan, err := lab.Plan(declared(notebooks)...)
+		lab, notebooks, plan, err := planNotebooks(cmd, labFlags, *out, args)
 		switch {
 		case err != nil:
 			return err
@@ -55,12 +46,28 @@ func reproduceCommand() *cobra.Command {
 		if *useSlurm {
 			return cluster.reproduce(cmd.Context(), lab, notebooks, plan)
 		}
-		if err := lab.Obtain(plan); err != nil {
+		if err := plan.Obtain(); err != nil {
 			return err
 		}
 		return reproduce(lab, notebooks)
 	}
 	return cmd
+}
+
+// planNotebooks returns the named notebooks, or with none named all, and a plan of what they declare.
+func planNotebooks(cmd *cobra.Command, flags *labFlags, out string, names []string) (*experiment.Lab, []cells.Notebook, *experiment.Plan, error) {
+	lab, err := flags.lab(cmd, out)
+	notebooks, notebooksErr := findNotebooks(names)
+	if err = cmp.Or(err, notebooksErr); err != nil {
+		return nil, nil, nil, err
+	}
+	experiment.Code().Embed(cells.Folder, cells.Source)
+	var declared []any
+	for _, notebook := range notebooks {
+		declared = append(declared, notebook.Declared)
+	}
+	plan, err := lab.Plan(declared...)
+	return lab, notebooks, plan, err
 }
 
 func findNotebooks(names []string) ([]cells.Notebook, error) {
@@ -82,11 +89,14 @@ func findNotebooks(names []string) ([]cells.Notebook, error) {
 // One notebook's missing corpus does not hold up the others.
 func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
 	var failures []error
-	groups := make([][]any, len(notebooks))
+	plans := make([]*experiment.Plan, len(notebooks))
 	for i, notebook := range notebooks {
-		groups[i] = notebook.Declared
+		var err error
+		if plans[i], err = lab.Plan(notebook.Declared...); err != nil {
+			return err
+		}
 	}
-	lab.ResolveEach(groups, func(i int, err error) {
+	lab.Run(plans, func(i int, err error) {
 		for _, cell := range notebooks[i].Cells {
 			if err == nil {
 				err = lab.RunCell(cell)
@@ -97,11 +107,4 @@ func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
 		}
 	})
 	return errors.Join(failures...)
-}
-
-func declared(notebooks []cells.Notebook) (values []any) {
-	for _, notebook := range notebooks {
-		values = append(values, notebook.Declared...)
-	}
-	return values
 }

@@ -4,28 +4,41 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/spf13/cobra"
 )
 
 func runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",
-		Short: "List the stages in the store, and prune, pack or unpack them",
+		Short: "List and verify the stages in the store, and prune, pack or unpack them",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			runs, err := experiment.Runs()
+			runs, err := openStore(cmd).List(experiment.Code())
 			if err != nil {
 				return err
 			}
-			return showRuns(cmd, runs, "%s in the store at %s.", experiment.Home())
+			summary := "in the store at " + experiment.Home() + "."
+			if slices.ContainsFunc(runs, func(run stage.Run) bool { return run.State == stage.Damaged }) {
+				summary += " A damaged file is never used, and is computed again when it is next needed."
+			}
+			if slices.ContainsFunc(runs, func(run stage.Run) bool { return run.State == stage.OtherCode || run.State == stage.Replaced }) {
+				summary += " Stages that are from other code or replaced are never used either, but their models still open; prune --outdated deletes them."
+			}
+			return showRuns(cmd, runs, summary)
 		},
 	}
 	cmd.AddCommand(pruneCommand(), packCommand(), unpackCommand())
 	return cmd
+}
+
+func openStore(cmd *cobra.Command) *stage.Store {
+	return experiment.OpenStore(report.Display{Log: cmd.ErrOrStderr()})
 }
 
 func pruneCommand() *cobra.Command {
@@ -33,53 +46,54 @@ func pruneCommand() *cobra.Command {
 		Use:   "prune [KEY...]",
 		Short: "Delete stages, with all that were made from them",
 	}
-	unfinished := cmd.Flags().Bool("unfinished", false, "pick the stages that were interrupted or are damaged")
-	days := cmd.Flags().Uint("older-than", 0, "pick the stages that have not changed for this many `days`")
+	unfinished := cmd.Flags().Bool("unfinished", false, "pick the stages that were interrupted")
+	outdated := cmd.Flags().Bool("outdated", false, "pick the stages that are from other code, or were replaced")
+	days := cmd.Flags().Uint16("older-than", 0, "pick the stages that have not changed for this many `days`")
 	all := cmd.Flags().Bool("all", false, "pick every stage")
 	yes := cmd.Flags().Bool("yes", false, "delete them; without it they are only listed")
 
 	cmd.RunE = func(cmd *cobra.Command, keys []string) error {
-		if len(keys) == 0 && !*unfinished && *days == 0 && !*all {
-			return errors.New("say what to prune: keys from heirloom runs, --unfinished, --older-than DAYS or --all")
+		pruning := stage.Pruning{Keys: keys, OlderThan: 24 * time.Hour * time.Duration(*days), All: *all}
+		if *unfinished {
+			pruning.States = append(pruning.States, stage.Unfinished)
 		}
-		runs, err := experiment.Runs()
+		if *outdated {
+			pruning.States = append(pruning.States, stage.OtherCode, stage.Replaced)
+		}
+		if len(keys) == 0 && pruning.States == nil && *days == 0 && !*all {
+			return errors.New("say what to prune: keys from heirloom runs, --unfinished, --outdated, --older-than DAYS or --all")
+		}
+		store := openStore(cmd)
+		runs, err := store.List(experiment.Code())
 		if err != nil {
 			return err
 		}
-		for _, key := range keys {
-			if !slices.ContainsFunc(runs, func(run experiment.Run) bool { return run.Key == key }) {
-				return fmt.Errorf("the store has no stage %q; heirloom runs lists the keys", key)
-			}
+		picked, err := pruning.Pick(runs)
+		if err != nil {
+			return err
 		}
-		picked := experiment.WithDependents(runs, func(run experiment.Run) bool {
-			return slices.Contains(keys, run.Key) || run.State != "running" &&
-				(*all || *unfinished && (run.State == "unfinished" || run.State == "damaged") || *days > 0 && time.Since(run.Changed).Hours() > 24*float64(*days))
-		})
 		if !*yes {
-			return showRuns(cmd, picked, "%s would be deleted. Add --yes to do so.")
+			return showRuns(cmd, picked, "would be deleted. Add --yes to do so.")
 		}
-		if running := slices.IndexFunc(runs, func(run experiment.Run) bool { return run.State == "running" }); running >= 0 &&
-			slices.ContainsFunc(picked, func(run experiment.Run) bool { return run.State != "unfinished" }) {
-			return fmt.Errorf("%s is running, and may need what would be deleted; prune when it has ended", runs[running].Key)
+		if err := store.Prune(runs, picked); err != nil {
+			return err
 		}
-		for _, run := range slices.Backward(picked) {
-			if err := run.Remove(); err != nil {
-				return err
-			}
-		}
-		return showRuns(cmd, picked, "%s deleted.")
+		return showRuns(cmd, picked, "deleted.")
 	}
 	return cmd
 }
 
-// showRuns lists runs over a summary, whose first verb gets their number and size.
-func showRuns(cmd *cobra.Command, runs []experiment.Run, summary string, args ...any) error {
+// showRuns lists runs over a summary, which follows their number and size.
+func showRuns(cmd *cobra.Command, runs []stage.Run, summary string) error {
 	table, total := report.Table{Header: []string{"Key", "Stage", "State", "MB", "Changed"}}, 0.0
 	for _, run := range runs {
-		size := float64(run.Bytes) / 1e6
-		table.Rows, total = append(table.Rows, []string{run.Key, run.Name, run.State, fmt.Sprintf("%.1f", size), run.Changed.Format(time.DateOnly)}), total+size
+		size, state := float64(run.Bytes)/1e6, string(run.State)
+		if run.State == stage.Damaged {
+			state += ": " + strings.Join(run.Damage, ", ")
+		}
+		table.Rows, total = append(table.Rows, []string{run.Key, run.Name, state, fmt.Sprintf("%.1f", size), run.Changed.Format(time.DateOnly)}), total+size
 	}
-	table.Caption = fmt.Sprintf(summary, append([]any{fmt.Sprintf("%d stages (%.1f MB)", len(runs), total)}, args...)...)
+	table.Caption = fmt.Sprintf("%d stages (%.1f MB) %s", len(runs), total, summary)
 	display := report.Display{Out: cmd.OutOrStdout()}
 	if len(runs) == 0 {
 		return display.Show(report.Text(table.Caption))

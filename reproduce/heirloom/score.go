@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/input"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ func scoreCommand() *cobra.Command {
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		log := report.Display{Log: cmd.ErrOrStderr()}
-		refs, systems, err := readScored(slices.Concat(args[:1], *moreRefs), args[1:], log)
+		refs, systems, err := readScored(cmd.InOrStdin(), slices.Concat(args[:1], *moreRefs), args[1:], log)
 		if err != nil {
 			return err
 		}
@@ -63,11 +64,17 @@ func scoreCommand() *cobra.Command {
 }
 
 // readScored reads the references and the systems' translations, and warns of what would lower a score unseen.
-func readScored(refFiles, hypFiles []string, log report.Display) (refs, systems [][]string, err error) {
+func readScored(stdin io.Reader, refFiles, hypFiles []string, log report.Display) (refs, systems [][]string, err error) {
 	paths := slices.Concat(refFiles, hypFiles)
-	files, err := corpus.ReadAligned(paths...)
+	if err := checkOneStdin(slices.Clone(paths)...); err != nil {
+		return nil, nil, err
+	}
+	files, notes, err := input.ReadAligned(stdin, paths...)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, note := range notes {
+		log.Logf("%s", note)
 	}
 	refs, systems = files[:len(refFiles)], files[len(refFiles):]
 	if len(refs[0]) == 0 {

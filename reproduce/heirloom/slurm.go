@@ -17,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/slurm"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/reproduce/cells"
 )
 
@@ -28,7 +29,7 @@ type cluster struct {
 
 // A job is a missing stage, as Slurm last saw it.
 type job struct {
-	experiment.Step
+	stage.Step
 	slurm.Status
 }
 
@@ -45,9 +46,9 @@ func jobName(key string) string {
 func jobFile(name string) string { return filepath.Join(absoluteHome(), "slurm", name) }
 
 // reproduce has Slurm compute the missing stages, and then runs the cells of the notebooks that have all theirs.
-func (c cluster) reproduce(ctx context.Context, lab *experiment.Lab, notebooks []cells.Notebook, plan []experiment.Step) error {
+func (c cluster) reproduce(ctx context.Context, lab *experiment.Lab, notebooks []cells.Notebook, plan *experiment.Plan) error {
 	var failures error
-	if plan = slices.DeleteFunc(plan, func(s experiment.Step) bool { return s.Stored }); len(plan) > 0 {
+	if len(plan.Steps.Missing()) > 0 {
 		jobs, err := c.submit(ctx, lab, notebooks, plan)
 		if err == nil {
 			err = watch(ctx, lab, jobs)
@@ -62,12 +63,12 @@ func (c cluster) reproduce(ctx context.Context, lab *experiment.Lab, notebooks [
 	}
 	return errors.Join(failures, reproduce(lab, slices.DeleteFunc(notebooks, func(n cells.Notebook) bool {
 		plan, _ := lab.Plan(n.Declared...) // made once already
-		return slices.ContainsFunc(plan, func(s experiment.Step) bool { return !s.Stored })
+		return len(plan.Steps.Missing()) > 0
 	})))
 }
 
 // submit queues a job for each step that has none yet.
-func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []cells.Notebook, plan []experiment.Step) ([]job, error) {
+func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []cells.Notebook, plan *experiment.Plan) ([]job, error) {
 	hasGPUs, err := slurm.HasGPUs(ctx)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []ce
 		lab.Display.Logf("This cluster offers no GPU, so the jobs ask for none.")
 		c.gres = "none"
 	}
-	if err := lab.GoOffline(plan); err != nil { // nodes often have no network
+	if err := plan.GoOffline(); err != nil { // nodes often have no network
 		return nil, err
 	}
 	command, err := jobCommandLine(lab, notebooks)
@@ -95,12 +96,12 @@ func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []ce
 
 	var jobs []job
 	ids, fresh := map[string]int{}, map[string]bool{} // by key
-	for _, step := range plan {
-		if lab.Stored(step.Key) { // since the plan was made
+	for _, step := range plan.Steps.Missing() {
+		if lab.Store.Has(step.Key) { // since the plan was made
 			continue
 		}
 		status := queue[jobName(step.Key)]
-		if status.Active() && slices.ContainsFunc(step.Needs, func(key string) bool { return fresh[key] }) {
+		if status.Active() && slices.ContainsFunc(step.After, func(key string) bool { return fresh[key] }) {
 			if err := slurm.Cancel(ctx, status.ID); err != nil { // it waits for a job that has failed
 				return jobs, err
 			}
@@ -108,13 +109,13 @@ func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []ce
 		}
 		if !status.Active() {
 			request := c.request(lab, step, command)
-			for _, key := range step.Needs {
-				if id, queued := ids[key]; queued && !lab.Stored(key) {
+			for _, key := range step.After {
+				if id, queued := ids[key]; queued && !lab.Store.Has(key) {
 					request.After = append(request.After, id)
 				}
 			}
 			if status.ID, err = slurm.Submit(ctx, request); err != nil {
-				return jobs, fmt.Errorf("submitting %s: %w; see --sbatch, --sbatch-gpu and --gres in heirloom reproduce --help", step.Stage, err)
+				return jobs, fmt.Errorf("submitting %s: %w; see --sbatch, --sbatch-gpu and --gres in heirloom reproduce --help", step.Name, err)
 			}
 			status.State, fresh[step.Key] = "PENDING", true
 		}
@@ -125,12 +126,12 @@ func (c cluster) submit(ctx context.Context, lab *experiment.Lab, notebooks []ce
 }
 
 // request describes a step's job.
-func (c cluster) request(lab *experiment.Lab, step experiment.Step, command []string) slurm.Job {
-	cpus, megabytes := lab.Resources(step)
+func (c cluster) request(lab *experiment.Lab, step stage.Step, command []string) slurm.Job {
+	cpus, megabytes := step.Cores, step.Megabytes
 	request := slurm.Job{Name: jobName(step.Key), Log: jobFile(step.Key + ".log"), Command: append(slices.Clip(command), "--key", step.Key), Options: c.options,
 		Env:      []string{"HEIRLOOM_HOME=" + absoluteHome(), "HEIRLOOM_DATA=" + lab.Catalog.Data},
 		Defaults: []string{"--requeue", "--signal=B:USR1@300", "--cpus-per-task=" + strconv.Itoa(cpus), "--mem=" + strconv.Itoa(megabytes)}}
-	if step.RunsModel() {
+	if step.GPU {
 		if request.Options = slices.Concat(c.options, c.gpuOptions); c.gres != "none" {
 			request.Defaults = append(request.Defaults, "--gres="+cmp.Or(c.gres, "gpu:1"))
 		}
@@ -152,7 +153,7 @@ func jobCommandLine(lab *experiment.Lab, notebooks []cells.Notebook) ([]string, 
 	if _, err = os.Stat(copied); err != nil {
 		err = renameio.WriteFile(copied, program, 0o755)
 	}
-	command := []string{copied, "job", "--scale", lab.Scale.Name, "--seed", strconv.FormatUint(lab.Seed, 10)}
+	command := []string{copied, "job", "--scale", lab.Scale.Name, "--seed", strconv.FormatUint(lab.Seed, 10), "--seeds", strconv.Itoa(lab.Scale.Seeds)}
 	for _, notebook := range notebooks {
 		command = append(command, notebook.Name)
 	}
@@ -186,7 +187,7 @@ func update(lab *experiment.Lab, jobs []job, queue map[string]slurm.Status) (lef
 	for i := range jobs {
 		j, now := &jobs[i], queue[jobName(jobs[i].Key)]
 		switch {
-		case lab.Stored(j.Key):
+		case lab.Store.Has(j.Key):
 			now = slurm.Status{ID: j.ID, State: "COMPLETED"}
 		case now.Active(), now.State == "COMPLETED": // a shared file system can be slow to show its record
 			left++
@@ -201,7 +202,7 @@ func update(lab *experiment.Lab, jobs []job, queue map[string]slurm.Status) (lef
 		}
 	}
 	for _, j := range changed {
-		lab.Display.Logf("[%d of %d left] %s: %s", left, len(jobs), j.Stage, j.Status)
+		lab.Display.Logf("[%d of %d left] %s: %s", left, len(jobs), j.Name, j.Status)
 	}
 	return left
 }
@@ -212,14 +213,14 @@ func explainFailures(lab *experiment.Lab, jobs []job) error {
 	blocked := 0
 	for _, j := range jobs {
 		switch {
-		case lab.Stored(j.Key):
-		case slices.ContainsFunc(j.Needs, func(key string) bool { return !lab.Stored(key) }):
+		case lab.Store.Has(j.Key):
+		case slices.ContainsFunc(j.After, func(key string) bool { return !lab.Store.Has(key) }):
 			blocked++
 		default:
 			path := jobFile(j.Key + ".log")
 			log, _ := os.ReadFile(path) // a job that never started has none
 			text := strings.TrimSpace(string(log))
-			lines = append(lines, fmt.Sprintf("  %s (%s)\n    %s: %s", j.Stage, j.Status, path, cmp.Or(text[strings.LastIndex(text, "\n")+1:], "empty")))
+			lines = append(lines, fmt.Sprintf("  %s (%s)\n    %s: %s", j.Name, j.Status, path, cmp.Or(text[strings.LastIndex(text, "\n")+1:], "empty")))
 		}
 	}
 	if lines == nil && blocked == 0 {

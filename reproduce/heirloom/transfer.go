@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/show"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -16,97 +18,116 @@ import (
 
 func transferCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "transfer --parent SRC,TGT --child SRC,TGT --out DIR",
+		Use:   "transfer --parent PAIRS --child PAIRS --out DIR",
 		Short: "Train a parent, its child and a baseline on your own files, and test them",
-		Long: "Train a parent, its child and a baseline on your own files, and test them.\n\n" +
-			"SRC,TGT is two files that match line by line; one TSV file may replace them. Finished stages are loaded\n" +
-			"from the store in $HEIRLOOM_HOME, and interrupted ones resume.",
+		Long: "Train a parent, its child and a baseline on your own files, and test them.\n\n" + pairsHelp +
+			"\nFinished stages are loaded from the store in $HEIRLOOM_HOME, and interrupted ones resume.",
 		Args: arguments(0, 0),
 	}
-	parent, child := experiment.Files{Name: "parent", NoTest: true}, experiment.Files{Name: "child"}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&parent.Train, "parent", "", "the pairs of a language that has many")
+	parents := flags.StringArray("parent", nil, "the `pairs` of a language that has many; may be repeated")
 	parentModel := flags.String("parent-model", "", "in place of --parent: a `folder` with a model that is already trained, for any languages")
-	flags.StringVar(&child.Train, "child", "", "the pairs of your language")
-	flags.StringVar(&child.Dev, "dev", "", "the child's dev set; held out of its pairs if not given")
-	flags.StringVar(&child.Test, "test", "", "the child's test set; likewise")
-	mono := flags.String("mono", "", "text in the child's target language, to backtranslate")
-	out := flags.String("out", "", "the folder for the model, tables, curves and translations")
-	scaleName := scaleFlag(cmd)
+	children := flags.StringArray("child", nil, "the `pairs` of your language; may be repeated")
+	dev := flags.String("dev", "", "the `pairs` of the child's dev set; held out if not given")
+	tests := flags.StringArray("test", nil, "the `pairs` of its test set; likewise, and may be repeated")
+	monos := flags.StringArray("mono", nil, "a `file` of text in the child's target language, to backtranslate; may be repeated")
+	out := flags.String("out", "", "the `folder` for the model, tables, curves and translations")
+	force := flags.Bool("force", false, "train on files that the checks refuse, and replace another job's results in --out")
 	size := flags.String("size", "", "the model: tiny, base or big (default: the scale's)")
-	vocab := flags.Int("vocab", 0, "the number of wordpieces to aim for (default: the scale's)")
+	vocab := flags.Int("vocab", 0, "the number of subwords to aim for (default: the scale's)")
 	steps := flags.Int("steps", 0, "the most steps for each model (default: the scale's)")
-	seed := seedFlag(cmd)
+	labFlags := addLabFlags(cmd, false)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if parent.Train+*parentModel == "" || child.Train == "" || *out == "" {
+		if len(*parents) == 0 && *parentModel == "" || len(*children) == 0 || *out == "" {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
 		}
-		scale, err := experiment.LoadScale(*scaleName)
+		lab, err := labFlags.lab(cmd, *out)
 		if err == nil && *size != "" {
-			scale.Model, err = transformer.Preset(*size, scale.Model.Vocab)
+			lab.Scale.Recipe.Model, err = transformer.Preset(*size, 0)
 		}
-		switch {
+		switch err = cmp.Or(err, checkOneStdin(slices.Concat(*parents, *children, *tests, *monos, []string{*dev})...)); {
 		case err != nil:
 			return err
-		case *parentModel != "" && parent.Train+*size != "":
+		case *parentModel != "" && (len(*parents) > 0 || *size != ""):
 			return errors.New("--parent-model is the parent and sets the size; leave out --parent and --size")
 		case flags.Changed("vocab") && (*vocab < 100 || *vocab > 128_000):
 			return fmt.Errorf("--vocab is %d: choose from 100 to 128000", *vocab)
 		case flags.Changed("steps") && *steps < 1:
 			return errors.New("--steps must be at least 1")
+		case *steps > 0:
+			lab.Scale.Rules = append(lab.Scale.Rules, recipe.Rule{Why: "--steps", Set: fmt.Appendf(nil, `{"max_steps": %d}`, *steps)})
 		}
-		scale.Model.Vocab, scale.Steps = cmp.Or(*vocab, scale.Model.Vocab), *steps
+		lab.Scale.Vocab = cmp.Or(*vocab, lab.Scale.Vocab)
 
-		lab := experiment.NewLab(cmd.Context(), scale, *seed, report.NewDisplay(*out, cmd.OutOrStdout(), cmd.ErrOrStderr()))
-		method := experiment.NewMethod(experiment.Own(parent), experiment.Own(child), 0)
+		child := ownFiles("child", *children, *dev, *tests)
+		child.Force = *force
+		job, method := report.Job{Force: *force}, experiment.Method{}
 		if *parentModel != "" {
-			method = experiment.NewAdoption(experiment.Saved(*parentModel), experiment.Own(child))
-			if err := lab.FitScale(method.Parent); err != nil {
-				return fmt.Errorf("--parent-model: %w", err)
+			job.Inputs, method = []string{*parentModel}, experiment.NewColdStart(experiment.Saved(*parentModel), experiment.Own(child))
+			if _, err := lab.Key(method.Parent); err != nil {
+				return fmt.Errorf("--parent-model: %w", errors.Unwrap(err))
 			}
+		} else {
+			parent := ownFiles("parent", *parents, "", nil)
+			parent.NoTest = true
+			method = experiment.NewMethod(experiment.Own(parent), experiment.Own(child), 0)
 		}
-		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method.WithMono(*mono)) })
+		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method.WithMono(*monos...), job) })
 	}
 	return cmd
 }
 
 // transfer is 09-your-language as one cell. All that can be refused is refused before anything is trained.
-func transfer(lab *experiment.Lab, method experiment.Method) {
+func transfer(lab *experiment.Lab, method experiment.Method, job report.Job) {
+	_, err := method.Check(lab)
+	synthetic, hasMono := method.Backtranslation()
+	if _, refused := errors.AsType[experiment.Refused](err); err == nil || refused {
+		showFindings(lab, method.Parent.Corpus, method.Baseline.Corpus, synthetic.Mono)
+	}
+	lab.Check(err)
 	plan, err := lab.Plan(method)
 	lab.Check(err)
-	var checks []report.Item
-	corpora := []experiment.Corpus{method.Parent.Corpus, method.Baseline.Corpus}
-	if method.Parent.File != "" {
-		corpora = corpora[1:]
+
+	keys := sha256.New()
+	for _, s := range method.Needs(lab) {
+		key, _ := lab.Key(s) // the plan has reported any error
+		keys.Write([]byte(key))
 	}
-	for _, c := range corpora {
-		table, err := show.Check(c).Render(lab)
-		lab.Check(err)
-		checks = append(checks, table)
-		inputs, _ := lab.Inputs(c) // read already
-		for _, in := range inputs {
-			noteHeader(lab.Display, in)
-		}
-	}
+	job.ID, job.Inputs = fmt.Sprintf("%.8x", keys.Sum(nil)), append(job.Inputs, lab.InputPaths()...)
+	claim, err := lab.Display.Claim(job)
+	lab.Check(err)
+	defer claim.Close()
+	lab.Display = claim.Display
 	lab.Check(lab.Display.CanWrite(transferFiles(method)...))
-	announce(lab, method, plan)
-	for _, table := range checks {
-		lab.Check(lab.Display.Show(table))
-	}
 	lab.Show(show.Splits(method))
+	announce(lab, method, plan)
 
 	lab.Check(lab.Resolve(method))
-	lab.Deliver("", method)
-	if len(method.Children) > 1 {
-		lab.Show(show.Filtered("transfer-filters", method.Children[1].Corpus.Mix.Synthetic))
+	if hasMono {
+		lab.Show(show.Filtered("transfer-filters", synthetic))
 	}
-	lab.Show(show.Training("transfer-training", method.Trained()...))
-	lab.Show(show.Curves("transfer-learning", "Learning curves", method.Trained()...))
+	lab.Show(show.Training("transfer-training", method.Models()...))
+	lab.Show(show.Curves("transfer-learning", "Learning curves", method.Models()...))
 	lab.Show(show.Scores("transfer-dev", "The dev set", data.Table{}, show.Outcome(method, experiment.Dev)))
-	lab.Show(show.Scores("transfer", "The test set", data.Table{}, show.Outcome(method, experiment.Test)))
+	lab.Show(show.Scores("transfer", "The test set", data.Table{}, testRows(lab, method)...))
 	lab.Show(show.Choice(method))
+	lab.Deliver("", method)
+	lab.Check(claim.Commit())
+}
+
+// testRows has one for each test set.
+func testRows(lab *experiment.Lab, method experiment.Method) (rows []show.Row) {
+	all := show.Outcome(method, experiment.Test)
+	entry, _ := method.Baseline.Corpus.Entry(lab) // the plan has reported any error
+	if len(entry.Domains) < 2 {
+		return []show.Row{all}
+	}
+	for _, set := range entry.Domains {
+		rows = append(rows, all.In(set.Name))
+	}
+	return rows
 }
 
 func transferFiles(method experiment.Method) []string {
@@ -122,17 +143,15 @@ func transferFiles(method experiment.Method) []string {
 }
 
 // announce says how long the training will take, and whether the parent is stored.
-func announce(lab *experiment.Lab, method experiment.Method, plan []experiment.Step) {
-	if slices.ContainsFunc(plan, func(s experiment.Step) bool { _, trains := s.Stage.(experiment.Model); return trains && !s.Stored }) {
-		rates, err := lab.Measure()
-		lab.Check(err)
-		cost := costOf(lab, plan, rates)
+func announce(lab *experiment.Lab, method experiment.Method, plan *experiment.Plan) {
+	rates, err := plan.Measure()
+	lab.Check(err)
+	if cost := plan.Cost(rates, plan.Steps.Missing()...); cost.Most > 0 {
 		lab.Display.Logf("Time estimate: about %s of training, and at most %s. You can interrupt it; the same command resumes.",
 			roughly(cost.Likely), roughly(cost.Most))
 	}
-	key, err := lab.Key(method.Parent)
-	lab.Check(err)
-	if slices.ContainsFunc(plan, func(s experiment.Step) bool { return s.Key == key && s.Stored }) {
+	key, _ := lab.Key(method.Parent) // the plan has reported any error
+	if step, _ := plan.Steps.Find(key); step.Stored {
 		lab.Display.Logf("Reusing the stored parent, %s.", key)
 	}
 }

@@ -7,13 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/input"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/train"
@@ -40,16 +39,15 @@ func translateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		input, name := cmd.InOrStdin(), "standard input"
-		if len(args) == 1 && args[0] != "-" {
-			file, err := os.Open(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			input, name = file, args[0]
+		lines, notes, err := input.ScanLines(append(args, "-")[0], cmd.InOrStdin())
+		if err != nil {
+			return err
 		}
-		b, err := experiment.OpenBackend(report.Display{Log: cmd.ErrOrStderr()})
+		display := report.Display{Log: cmd.ErrOrStderr()}
+		for _, note := range notes {
+			display.Logf("%s", note)
+		}
+		b, err := experiment.OpenBackend(display)
 		if err != nil {
 			return err
 		}
@@ -61,7 +59,7 @@ func translateCommand() *cobra.Command {
 		translateGroup := func(ctx context.Context, lines []string) ([]string, error) {
 			return searcher.TranslateText(ctx, lines, !*noSplit)
 		}
-		return translate(cmd.Context(), translateGroup, corpus.Lines(input, name), cmd.OutOrStdout())
+		return translate(cmd.Context(), translateGroup, lines, cmd.OutOrStdout())
 	}
 	return cmd
 }

@@ -1,4 +1,4 @@
-// Seeds trains the first two rows of the WMT18 paper's Table 2 from three seeds. The first seed's models are those
+// Seeds trains the first two rows of the WMT18 paper's Table 2 from the scale's three seeds. The first seed's models are those
 // of 03-transfer.
 package main
 
@@ -20,5 +20,5 @@ func main() {
 		rows = append(rows, show.Compare(experiment.Baseline(enet, vocab), enetChild, part),
 			show.Compare(experiment.Baseline(eten, vocab), etenChild, part), sameDropout)
 	}
-	experiment.Notebook().Show(show.Seeds("transfer-seeds", 3, rows...))
+	experiment.Notebook().Show(show.Seeds("transfer-seeds", 0, rows...))
 }

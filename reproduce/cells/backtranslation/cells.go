@@ -76,12 +76,12 @@ func cell14(lab *experiment.Lab) {
 }
 
 func cell16(lab *experiment.Lab) {
-	et, fi := toEstonian.Systems, toFinnish.Systems
+	et, fi := toEstonian.System, toFinnish.System
 	lab.Show(show.Verdicts("backtranslation-verdicts",
-		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et[3], et[1]),
-		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi[2], fi[0]),
-		show.Above("All the synthetic text beats an equal part (EN-ET)", et[3], et[2]),
-		show.Above("All the synthetic text beats an equal part (EN-FI)", fi[2], fi[1])))
+		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et("All"), et("Transfer learning")),
+		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi("All"), fi("Only Parallel")),
+		show.Above("All the synthetic text beats an equal part (EN-ET)", et("All"), et("Equal Size")),
+		show.Above("All the synthetic text beats an equal part (EN-FI)", fi("All"), fi("Equal Size"))))
 }
 
 // Declared returns the value of every top-level variable, in order.

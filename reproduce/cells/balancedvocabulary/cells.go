@@ -45,11 +45,11 @@ func cell13(lab *experiment.Lab) {
 
 func cell15(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("vocabulary-verdicts",
-		show.Above("Without the balance, Estonian needs more pieces a word",
+		show.Above("Without the balance, Estonian needs more tokens a word",
 			show.PiecesPerWord(unbalanced, "et"), show.PiecesPerWord(balanced, "et")),
-		show.Above("Without the balance, Finnish needs fewer pieces a word",
+		show.Above("Without the balance, Finnish needs fewer tokens a word",
 			show.PiecesPerWord(balanced, "fi"), show.PiecesPerWord(unbalanced, "fi")),
-		show.Above("With the parent's vocabulary, Estonian needs still more pieces a word",
+		show.Above("With the parent's vocabulary, Estonian needs still more tokens a word",
 			show.PiecesPerWord(parentOnly, "et"), show.PiecesPerWord(unbalanced, "et"))))
 }
 

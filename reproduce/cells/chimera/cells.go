@@ -80,8 +80,8 @@ func cell23(lab *experiment.Lab) {
 		show.Gains("The combination beats the phrase-based system alone (dev, on which both are tuned)", onDev),
 		show.Gains("The combination beats the phrase-based system alone (WMT17)", wmt17),
 		show.Gains("The combination beats the phrase-based system alone (WMT18)", wmt18),
-		show.Above("The best neural system beats the combination (WMT17)", wmt17.Systems[2], wmt17.Last()),
-		show.Above("The best neural system beats the combination (WMT18)", wmt18.Systems[2], wmt18.Last())))
+		show.Above("The best neural system beats the combination (WMT17)", wmt17.System("CUNI-Transformer"), wmt17.Last()),
+		show.Above("The best neural system beats the combination (WMT18)", wmt18.System("CUNI-Transformer"), wmt18.Last())))
 }
 
 // Declared returns the value of every top-level variable, in order.

@@ -85,16 +85,16 @@ func cell21(lab *experiment.Lab) {
 }
 
 func cell23(lab *experiment.Lab) {
-	const baseline, transfer, mix, authentic = 0, 1, 2, 3
-	all := toEnglish.Systems
+	const baseline, transfer, mix, authentic = "Authentic (baseline)", "Transfer from CS-EN", "Synthetic + auth", "Authentic only"
+	all := toEnglish.System
 	lab.Show(show.Verdicts("inuktitut-verdicts",
-		show.Above("An unrelated parent helps IU→EN", all[transfer], all[baseline]),
+		show.Above("An unrelated parent helps IU→EN", all(transfer), all(baseline)),
 		show.Gains("An unrelated parent helps EN→IU", toInuktitut),
-		show.Above("The synthetic stage lowers the score", all[transfer], all[mix]),
-		show.Above("The authentic stage raises it again", all[authentic], all[mix]),
-		show.Above("The two stages together beat transfer alone", all[authentic], all[transfer]),
-		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.Systems[transfer], hansard.Systems[mix]),
-		show.Above("It is the domain: the synthetic stage helps the news half", news.Systems[mix], news.Systems[transfer])))
+		show.Above("The synthetic stage lowers the score", all(transfer), all(mix)),
+		show.Above("The authentic stage raises it again", all(authentic), all(mix)),
+		show.Above("The two stages together beat transfer alone", all(authentic), all(transfer)),
+		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.System(transfer), hansard.System(mix)),
+		show.Above("It is the domain: the synthetic stage helps the news half", news.System(mix), news.System(transfer))))
 }
 
 // Declared returns the value of every top-level variable, in order.

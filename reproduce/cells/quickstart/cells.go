@@ -57,7 +57,7 @@ func cell18(lab *experiment.Lab) {
 func cell20(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("quickstart-verdicts",
 		show.Gains("Transfer beats the baseline", onTest),
-		show.Above("The parent alone is worse than the baseline", onTest.Systems[0], onTest.Systems[1])))
+		show.Above("The parent alone is worse than the baseline", onTest.System("Baseline"), onTest.System("Only Parent"))))
 }
 
 func cell22(lab *experiment.Lab) {

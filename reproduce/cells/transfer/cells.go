@@ -23,13 +23,13 @@ func cell5(lab *experiment.Lab) {
 }
 
 var (
-	enetChild, etenChild   = enfiAlone.Transfer(enet), fienAlone.Transfer(eten) // rich to poor
-	enfiChild, fienChild   = enetAlone.Transfer(enfi), etenAlone.Transfer(fien) // poor to rich
-	enetTurned, etenTurned = etenAlone.Transfer(enet), enetAlone.Transfer(eten) // one corpus, both ways
+	enetChild, etenChild       = enfiAlone.Transfer(enet), fienAlone.Transfer(eten) // rich to poor
+	enfiChild, fienChild       = enetAlone.Transfer(enfi), etenAlone.Transfer(fien) // poor to rich
+	enetReversed, etenReversed = etenAlone.Transfer(enet), enetAlone.Transfer(eten) // one corpus, both ways
 )
 
 func cell7(lab *experiment.Lab) {
-	lab.Show(show.Training("transfer-children", enetChild, etenChild, enfiChild, fienChild, enetTurned, etenTurned))
+	lab.Show(show.Training("transfer-children", enetChild, etenChild, enfiChild, fienChild, enetReversed, etenReversed))
 }
 
 func cell9(lab *experiment.Lab) {
@@ -41,8 +41,8 @@ var table2 = []show.Row{
 	show.Compare(etenAlone, etenChild, experiment.Dev),
 	show.Compare(enfiAlone, enfiChild, experiment.Dev),
 	show.Compare(fienAlone, fienChild, experiment.Dev),
-	show.Compare(enetAlone, enetTurned, experiment.Dev),
-	show.Compare(etenAlone, etenTurned, experiment.Dev),
+	show.Compare(enetAlone, enetReversed, experiment.Dev),
+	show.Compare(etenAlone, etenReversed, experiment.Dev),
 }
 
 func cell11(lab *experiment.Lab) {
@@ -90,13 +90,13 @@ func cell21(lab *experiment.Lab) {
 		show.Gains("It does so if the child has its baseline's dropout (FIEN - ETEN)", sameDropout),
 		show.Gains("The gain for EN-ET is there on the test set too", table5[3]),
 		show.Gains("The gain for ET-EN is there on the test set too", table5[2]),
-		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].Systems[1]),
+		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].System("Only Parent")),
 		show.Claims("A poorer parent helps less than a richer one, from English", lessGain,
 			table2[0].First(), table2[0].Last(), table2[2].First(), table2[2].Last()),
 		show.Claims("A poorer parent helps less than a richer one, into English", lessGain,
 			table2[1].First(), table2[1].Last(), table2[3].First(), table2[3].Last()),
-		show.Gains("The child's own corpus, turned round, helps (ETEN - ENET)", table2[4]),
-		show.Gains("The child's own corpus, turned round, helps (ENET - ETEN)", table2[5])))
+		show.Gains("The child's own corpus, reversed, helps (ETEN - ENET)", table2[4]),
+		show.Gains("The child's own corpus, reversed, helps (ENET - ETEN)", table2[5])))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -115,8 +115,8 @@ func Declared() []any {
 		etenChild,
 		enfiChild,
 		fienChild,
-		enetTurned,
-		etenTurned,
+		enetReversed,
+		etenReversed,
 		table2,
 		sameDropout,
 		table5,

@@ -17,15 +17,15 @@ func cell5(lab *experiment.Lab) {
 }
 
 func cell7(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "encode", "sublayer", "feedForward"))
+	lab.Show(show.Source(transformer.Source, "encode", "sublayer", "norm", "ReLUFeedForward"))
 }
 
 func cell9(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "remember", "attention"))
+	lab.Show(show.Source(transformer.Source, "keysAndValues", "attention", "ScaledDotProduct"))
 }
 
 func cell11(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "decode", "project"))
+	lab.Show(show.Source(transformer.Source, "decode", "causalMask", "project"))
 }
 
 var (

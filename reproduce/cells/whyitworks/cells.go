@@ -8,8 +8,6 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
 
-const seeds = 3
-
 var (
 	fien     = experiment.Pairs("fi", "en")
 	eten     = experiment.Pairs("et", "en").Sample(0.25)
@@ -25,7 +23,7 @@ var resets = show.Side("What is reset", dev("nothing is reset", child),
 	dev("the schedule is reset", child.Inheriting(experiment.AllButSchedule, parent)),
 	dev("schedule and moments are reset", child.Inheriting(experiment.OnlyWeights, parent)),
 	dev("dropout 0.3", child.WithDropout(0.3)),
-	dev("no parent", baseline)).Over(seeds)
+	dev("no parent", baseline)).OverSeeds()
 
 func cell6(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-resets", resets))
@@ -37,7 +35,7 @@ var (
 
 	vocabularies = show.Side("The vocabulary", dev("balanced", child),
 		dev("proportional vocabulary", proportional.Transfer(eten)),
-		dev("parent-only vocabulary", unaware.Transfer(eten))).Over(seeds)
+		dev("parent-only vocabulary", unaware.Transfer(eten))).OverSeeds()
 )
 
 func cell8(lab *experiment.Lab) {
@@ -52,7 +50,7 @@ var (
 		dev("a quarter of the parent's text", experiment.Parent(fien.Sample(0.25), vocab).Transfer(eten)),
 		dev("a quarter of the parent's steps", parent.WithShareOfSteps(0.25).Transfer(eten)),
 		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten)),
-	).Over(seeds)
+	).OverSeeds()
 )
 
 func cell10(lab *experiment.Lab) {
@@ -63,18 +61,18 @@ var parts = show.Side("What is inherited", dev("nothing", baseline),
 	dev("only the embeddings", baseline.Inheriting(experiment.OnlyEmbedding, parent)),
 	dev("only the encoder", baseline.Inheriting(experiment.OnlyEncoder, parent)),
 	dev("only the decoder", baseline.Inheriting(experiment.OnlyDecoder, parent)),
-	dev("everything", child)).Over(seeds)
+	dev("everything", child)).OverSeeds()
 
 func cell12(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-parts", parts))
 }
 
-var adoption = show.Side("A parent that never saw the child", dev("balanced", child),
+var coldStart = show.Side("A parent that never saw the child", dev("balanced", child),
 	dev("parent-only vocabulary", unaware.Transfer(eten)),
-	dev("transformed vocabulary", unaware.Adopt(eten))).Over(seeds)
+	dev("transformed vocabulary", unaware.Adopt(eten))).OverSeeds()
 
 func cell14(lab *experiment.Lab) {
-	lab.Show(show.Variants("why-adoption", adoption))
+	lab.Show(show.Variants("why-adoption", coldStart))
 }
 
 var (
@@ -84,7 +82,7 @@ var (
 		dev("plain synthetic pairs", child.Transfer(eten.Plus(synthetic, experiment.All))),
 		dev("tagged synthetic pairs", child.Transfer(eten.PlusTagged(synthetic, experiment.All))),
 		dev("sampled synthetic pairs", child.Transfer(eten.Plus(synthetic.Sampled(), experiment.All))),
-		dev("no synthetic pairs", child)).Over(seeds)
+		dev("no synthetic pairs", child)).OverSeeds()
 )
 
 func cell16(lab *experiment.Lab) {
@@ -92,25 +90,25 @@ func cell16(lab *experiment.Lab) {
 }
 
 func cell18(lab *experiment.Lab) {
-	transformed := show.Side("", adoption.First(), adoption.Last()).Over(seeds)
+	transformed := show.Side("", coldStart.First(), coldStart.System("transformed vocabulary")).OverSeeds()
 	lab.Show(show.VariantEffects("why-effects", "Each variant against the papers' method",
 		resets, vocabularies, parents, transformed, mixes))
 }
 
 func cell19(lab *experiment.Lab) {
 	above := func(text string, higher, lower show.System) show.Claim {
-		return show.Above(text, higher, lower).Over(seeds)
+		return show.Above(text, higher, lower).OverSeeds()
 	}
 	lab.Show(show.Verdicts("why-verdicts",
-		above("Resetting the schedule does harm", resets.Systems[0], resets.Systems[1]),
-		above("After a full reset the parent still helps", resets.Systems[2], resets.Last()),
-		above("The balanced vocabulary beats the proportional one", vocabularies.Systems[0], vocabularies.Systems[1]),
-		above("A related parent beats an unrelated one", parents.Systems[0], parents.Systems[1]),
-		above("A parent helps with no sentence shared", parents.Last(), resets.Last()),
-		above("The decoder is worth more than the encoder", parts.Systems[3], parts.Systems[2]),
-		above("A parent that never saw the child still helps", adoption.Last(), resets.Last()),
-		above("Tagging beats plain backtranslation", mixes.Systems[1], mixes.Systems[0]),
-		above("Sampling beats plain backtranslation", mixes.Systems[2], mixes.Systems[0])))
+		above("Resetting the schedule does harm", resets.System("nothing is reset"), resets.System("the schedule is reset")),
+		above("After a full reset the parent still helps", resets.System("schedule and moments are reset"), resets.System("no parent")),
+		above("The balanced vocabulary beats the proportional one", vocabularies.System("balanced"), vocabularies.System("proportional vocabulary")),
+		above("A related parent beats an unrelated one", parents.System("Finnish"), parents.System("Czech parent")),
+		above("A parent helps with no sentence shared", parents.System("no sentence shared with the child"), resets.System("no parent")),
+		above("The decoder is worth more than the encoder", parts.System("only the decoder"), parts.System("only the encoder")),
+		above("A parent that never saw the child still helps", coldStart.System("transformed vocabulary"), resets.System("no parent")),
+		above("Tagging beats plain backtranslation", mixes.System("tagged synthetic pairs"), mixes.System("plain synthetic pairs")),
+		above("Sampling beats plain backtranslation", mixes.System("sampled synthetic pairs"), mixes.System("plain synthetic pairs"))))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -129,7 +127,7 @@ func Declared() []any {
 		csen,
 		parents,
 		parts,
-		adoption,
+		coldStart,
 		synthetic,
 		mixes,
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/heirloom-mt/heirloom/lib/catalog"
+	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
 func main() {
@@ -14,7 +16,7 @@ func main() {
 	if len(os.Args) < 3 {
 		log.Fatal("usage: fetch DIR LANG...")
 	}
-	c := catalog.Catalog{Cache: os.Args[1], Data: os.Getenv("HEIRLOOM_DATA"), Log: os.Stderr}
+	c := experiment.OpenCatalog(os.Args[1], report.Display{Log: os.Stderr})
 	for _, lang := range os.Args[2:] {
 		if _, err := c.Load(context.Background(), catalog.LibreOffice, lang); err != nil {
 			log.Fatal(err)

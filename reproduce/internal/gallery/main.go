@@ -87,7 +87,7 @@ func aboutThePapers(notebook string) bool { return stem(notebook) >= "03" && ste
 func claimRows(link, table string) (rows string) {
 	for line := range strings.Lines(table) {
 		cells := strings.Split(line, "|")
-		if len(cells) == 6 && strings.ContainsAny(cells[2], "0123456789") {
+		if len(cells) >= 6 && strings.ContainsAny(cells[2], "0123456789") {
 			rows += fmt.Sprintf("| %s | %s | %s | %s |\n", link, strings.TrimSpace(cells[1]), strings.TrimSpace(cells[2]), strings.TrimSpace(cells[4]))
 			link = ""
 		}

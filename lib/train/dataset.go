@@ -6,43 +6,43 @@ import (
 	"slices"
 )
 
-// A Text is training pairs as ids, in blocks that are read when they are needed.
-type Text struct {
+// A Dataset is training pairs as ids, in blocks that are read when they are needed.
+type Dataset struct {
 	Hash string // of the corpus, by which a checkpoint knows it
-	Tally
+	Counts
 	blocks []func() ([]Pair, error)
 }
 
-// A Tally sums up some pairs.
-type Tally struct {
-	Pairs, Dropped int  // those that fit the recipe's length, and those that do not
-	Total, Longest room // in pieces
+// Counts sum up some pairs.
+type Counts struct {
+	Pairs, Dropped int     // those that fit the recipe's length, and those that do not
+	Total, Longest lengths // in tokens
 }
 
-func (t Tally) plus(u Tally) Tally {
-	return Tally{t.Pairs + u.Pairs, t.Dropped + u.Dropped, room{t.Total.Source + u.Total.Source, t.Total.Target + u.Total.Target},
-		room{max(t.Longest.Source, u.Longest.Source), max(t.Longest.Target, u.Longest.Target)}}
+func (t Counts) plus(u Counts) Counts {
+	return Counts{t.Pairs + u.Pairs, t.Dropped + u.Dropped, lengths{t.Total.Source + u.Total.Source, t.Total.Target + u.Total.Target},
+		lengths{max(t.Longest.Source, u.Longest.Source), max(t.Longest.Target, u.Longest.Target)}}
 }
 
-func tally(pairs []Pair) (t Tally) {
+func count(pairs []Pair) (t Counts) {
 	for _, p := range pairs {
-		size := room{len(p.Source), len(p.Target)}
-		t = t.plus(Tally{Pairs: 1, Total: size, Longest: size})
+		size := lengths{len(p.Source), len(p.Target)}
+		t = t.plus(Counts{Pairs: 1, Total: size, Longest: size})
 	}
 	return t
 }
 
-// InMemory makes a Text of a few pairs.
-func InMemory(pairs []Pair) Text {
-	return Text{Tally: tally(pairs), blocks: []func() ([]Pair, error){func() ([]Pair, error) { return pairs, nil }}}
+// InMemory makes a Dataset of a few pairs.
+func InMemory(pairs []Pair) Dataset {
+	return Dataset{Counts: count(pairs), blocks: []func() ([]Pair, error){func() ([]Pair, error) { return pairs, nil }}}
 }
 
 // poolBlocks is how many blocks are in memory at once.
 const poolBlocks = 256
 
-// pools yields, without end, pairs to be shuffled together. A small text is one pool. A large one is dealt out anew in
+// pools yields, without end, pairs to be shuffled together. A small dataset is one pool. A large one is dealt out anew in
 // every epoch, so that each pool has blocks from all over it: authentic and synthetic, and of every domain.
-func (t Text) pools(r *rand.Rand) iter.Seq2[[]Pair, error] {
+func (t Dataset) pools(r *rand.Rand) iter.Seq2[[]Pair, error] {
 	read := func(blocks []func() ([]Pair, error)) (pool []Pair, err error) {
 		for _, block := range blocks {
 			pairs, err := block()

@@ -1,0 +1,127 @@
+package experiment
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/stage"
+)
+
+const translationFile = "translation.txt"
+
+// shardLines is the most work that an interruption can lose.
+const shardLines = 1024
+
+// A decoding writes the translation of some lines into a stage's folder, shard by shard.
+type decoding struct {
+	label   string
+	by      Translator
+	options search.Options
+	lines   corpus.Stream[string]
+	total   int
+	dir     string
+}
+
+func (d decoding) shardPath(n int) string {
+	return filepath.Join(d.dir, stage.Scratch, fmt.Sprintf("shard-%d.gob.gz", n))
+}
+
+// shards translates one in every so many, but not those that an earlier attempt finished. It returns the number of all.
+func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
+	var decoder Decoder // opened at first use: to join shards needs none
+	bar, lines, tokens := lab.Display.Progress(d.label, (d.total+parts-1)/parts), 0, 0
+	defer func() {
+		if bar.Close(""); decoder != nil {
+			decoder.Close()
+		}
+	}()
+	err = corpus.Chunks(d.lines, shardLines)(func(shard []string) error {
+		path, linesBefore, tokensBefore := d.shardPath(n), lines, tokens
+		if n++; (n-1)%parts != part {
+			return nil
+		}
+		lines += len(shard)
+		done, err := readShard(path)
+		if err == nil && len(done.Lines) == len(shard) {
+			return nil
+		}
+		if decoder == nil {
+			if decoder, err = d.by.Decoder(lab, d.options); err != nil {
+				return err
+			}
+		}
+		done, err = decoder.Translate(lab.ctx, shard, func(sentences, found int) {
+			tokens = tokensBefore + found
+			bar.Update(linesBefore+min(sentences, len(shard)), tokens)
+		})
+		if err == nil && len(done.Lines) != len(shard) {
+			err = fmt.Errorf("%s gave %d lines for %d", d.by, len(done.Lines), len(shard))
+		}
+		if err != nil {
+			return err
+		}
+		return stage.WriteFile(path, func(w io.Writer) error {
+			zipped := gzip.NewWriter(w) // for its checksum
+			return cmp.Or(gob.NewEncoder(zipped).Encode(done), zipped.Close())
+		})
+	})
+	return n, err
+}
+
+func readShard(path string) (shard Decoded, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return shard, err
+	}
+	defer func() { _ = file.Close() }()
+	zipped, err := gzip.NewReader(file)
+	if err == nil {
+		err = gob.NewDecoder(zipped).Decode(&shard)
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, zipped) // the checksum is at the end
+	}
+	return shard, err
+}
+
+// finish translates what is left, and joins the shards.
+func (d decoding) finish(lab *Lab, r *stage.Record) error {
+	shards, err := d.shards(lab, 0, 1)
+	if err != nil {
+		return err
+	}
+	return streamTo(filepath.Join(d.dir, translationFile), func(write func(string) error) error {
+		for n := range shards {
+			shard, err := readShard(d.shardPath(n))
+			if err = cmp.Or(err, corpus.StreamOf(shard.Lines)(write)); err != nil {
+				return err
+			}
+			for name, count := range shard.Counts {
+				r.Counts[name] += count
+			}
+			r.Backend = shard.Backend
+		}
+		return nil
+	})
+}
+
+// decodingDemands are those of translating so many bytes: a GPU for each model, and what any other system asks for.
+func decodingDemands(lab *Lab, by Translator, bytes int64) Demands {
+	d := Demands{Bytes: bytes}
+	for _, need := range needsOf(lab, by) {
+		if m, ok := need.(Model); ok {
+			r, _ := lab.Recipe(m) // its Settings report the error
+			d.GPU, d.Decoding, d.Weights = true, float64(bytes)/bytesPerToken, d.Weights+lab.weights(r.Recipe)
+		} else {
+			d.Megabytes = max(d.Megabytes, lab.demands(need).Megabytes)
+		}
+	}
+	return d
+}

@@ -1,0 +1,74 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// Run stores the missing steps of several plans, up to slots at a time, and calls done for each plan in order as soon
+// as it can. Slots that an early plan leaves idle go to a later one. A step that fails stops only the plans that need it.
+func (s *Store) Run(ctx context.Context, plans []Plan, slots int, done func(plan int, err error)) {
+	ctx, cancel := context.WithCancel(ctx)
+	run := schedule{store: s, failures: make([]error, len(plans)), started: map[string]bool{}, stored: map[string]bool{}, results: make(chan result)}
+	for _, plan := range plans {
+		run.plans = append(run.plans, plan.Missing())
+	}
+	for next := 0; next < len(plans); {
+		run.start(ctx, slots)
+		if run.failures[next] != nil || !slices.ContainsFunc(run.plans[next], func(step Step) bool { return !run.stored[step.Key] }) {
+			done(next, run.failures[next])
+			next++
+		} else {
+			run.await()
+		}
+	}
+	for cancel(); run.running > 0; { // only failed plans wanted these, which save their work
+		run.await()
+	}
+}
+
+type schedule struct {
+	store    *Store
+	plans    []Plan  // what each lacked at the start
+	failures []error // of each plan
+
+	started, stored map[string]bool // by key
+	running         int
+	results         chan result
+}
+
+type result struct {
+	key string
+	err error
+}
+
+// start fills the free slots with steps that have all they need. Those for a GPU go last, so that nothing is trained
+// for a plan whose data turns out to be missing.
+func (s *schedule) start(ctx context.Context, slots int) {
+	for _, gpu := range []bool{false, true} {
+		for i, plan := range s.plans {
+			missing := func(key string) bool { _, lacked := plan.Find(key); return lacked && !s.stored[key] }
+			for _, step := range plan {
+				if s.running == slots || s.failures[i] != nil {
+					break
+				}
+				if step.GPU == gpu && !s.started[step.Key] && !slices.ContainsFunc(step.After, missing) {
+					s.started[step.Key], s.running = true, s.running+1
+					go func() { s.results <- result{step.Key, s.store.Fill(ctx, step)} }()
+				}
+			}
+		}
+	}
+}
+
+// await waits for one step to end.
+func (s *schedule) await() {
+	r := <-s.results
+	s.stored[r.key], s.running = r.err == nil, s.running-1
+	for i, plan := range s.plans {
+		if _, needed := plan.Find(r.key); needed {
+			s.failures[i] = cmp.Or(s.failures[i], r.err)
+		}
+	}
+}

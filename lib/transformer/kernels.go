@@ -1,0 +1,58 @@
+package transformer
+
+import (
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+	"github.com/gomlx/gomlx/ml/nn"
+)
+
+// kernels are the implementations of the model's operations. Both sets compute the same functions.
+type kernels struct {
+	dense     func(x, w, b *Node) *Node // b may be nil
+	logits    func(x, embedding *Node) *Node
+	layerNorm func(x, gain, bias *Node) *Node
+	relu      func(x *Node) *Node
+	attention Attention
+}
+
+const normEpsilon = 1e-6
+
+// trainingKernels have fast gradients, with the same bits on any number of threads.
+var trainingKernels = kernels{
+	dense:  denseByRows,
+	logits: func(x, embedding *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), nil) },
+	layerNorm: func(x, gain, bias *Node) *Node {
+		return ReshapeLike(layerNorm(Reshape(x, -1, x.Shape().Dim(-1)), InsertAxes(gain, 0), InsertAxes(bias, 0)), x)
+	},
+	relu:      func(x *Node) *Node { return activation.Apply(activation.TypeRelu, x) },
+	attention: ScaledDotProduct,
+}
+
+// searchKernels are GoMLX's fused ones, which are faster where no gradient is taken.
+var searchKernels = kernels{
+	dense:     func(x, w, b *Node) *Node { return nn.Dense(x, w, b, compute.DenseLayoutInputOutputs) },
+	logits:    func(x, embedding *Node) *Node { return nn.Dense(x, embedding, nil, compute.DenseLayoutOutputsInput) },
+	layerNorm: func(x, gain, bias *Node) *Node { return nn.LayerNorm(x, []int{2}, normEpsilon, gain, bias, nil) },
+	relu:      func(x *Node) *Node { return MaxScalar(x, 0) },
+	attention: func(h Heads) (output, _ *Node) {
+		return nn.FusedScaledDotProductAttention(h.Queries, h.Keys, h.Values, compute.AttentionAxesLayoutBHSD, &nn.FusedSDPAConfig{Mask: h.Mask}), nil
+	},
+}
+
+func denseByRows(x, w, b *Node) *Node {
+	d := x.Shape().Dimensions
+	return Reshape(affine(Reshape(x, -1, d[2]), w, b), d[0], d[1], -1)
+}
+
+// maskedSoftmax turns scores, [R, H, L, T], into attention weights that are 0 where visible, [R, 1, T, L], is false.
+// Keys come before queries, as a softmax down columns suits vector instructions better than one along rows.
+func maskedSoftmax(scores, visible *Node) *Node {
+	exact := scores
+	if scores.DType() == dtypes.BFloat16 {
+		exact = ConvertDType(scores, dtypes.Float32)
+	}
+	hide := Where(Transpose(visible, 2, 3), ConstAs(exact, 0), ConstAs(exact, -1e9))
+	return ConvertDType(softmax(Add(exact, hide), 2), scores.DType())
+}
