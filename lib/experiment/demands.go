@@ -35,11 +35,9 @@ const (
 )
 
 // weights is about the size of a model of a recipe.
-func (lab *Lab) weights(r train.Recipe) int { return lab.sized(r).Size() }
-
-func (lab *Lab) sized(r train.Recipe) transformer.Config {
+func (lab *Lab) weights(r train.Recipe) int {
 	r.Model.Vocab = lab.Scale.Vocab
-	return r.Model
+	return r.Model.Size()
 }
 
 // bytes is about the size of so many lines of a corpus's side.
@@ -98,18 +96,18 @@ func (p *Plan) Measure() (rates Rates, err error) {
 		return rates, nil
 	}
 	r := lab.Scale.Resolve(recipe.Facts{}, nil).Recipe
+	size := Model{}.size(lab, r)
 	for _, step := range slices.Backward(missing) {
 		if m, ok := p.Stages[step.Key].(Model); ok {
 			own, _ := lab.Recipe(m) // the plan has reported any error
-			r = own.Recipe
+			r, size = own.Recipe, m.size(lab, own.Recipe)
 		}
 	}
 	b, err := lab.backend()
 	if err != nil {
 		return rates, err
 	}
-	size := r.Model
-	if size.Vocab = lab.Scale.Vocab; !b.IsGPU() && size.Layers > 2 {
+	if !b.IsGPU() && size.Layers > 2 {
 		size.Vocab, size.Layers = size.Vocab/size.Layers, 1
 	}
 	ratio := float64(size.Size()) / float64(lab.weights(lab.Scale.Recipe))

@@ -16,6 +16,9 @@ type ids struct {
 
 func (m Model) ids(lab *Lab) ids {
 	r, _ := lab.Recipe(m) // m's Settings report the error
+	if r.Replay > 0 && m.Parent != nil {
+		m.Corpus = m.Corpus.Then(replay{m.Parent.Corpus, r.Replay})
+	}
 	return ids{m.Corpus, m.Vocab, r.MaxLength}
 }
 
@@ -47,6 +50,7 @@ func (e ids) dataset(lab *Lab) (train.Dataset, error) {
 		return train.Dataset{}, err
 	}
 	data, err := train.OpenShards(dir, record.Counts["shards"])
-	data.Hash = record.Hashes["train"]
-	return data, err
+	vocab, vocabErr := lab.Wordpieces(e.vocab)
+	data.Hash, data.Vocab = record.Hashes["train"], vocab
+	return data, cmp.Or(err, vocabErr)
 }

@@ -86,7 +86,7 @@ func (lab *Lab) Batch(m Model) Batch {
 		}
 		return all
 	}
-	for batch, err := range train.Batches(data, r.BatchTokens, r.Seed) {
+	for batch, err := range r.Batches(data) {
 		lab.Check(err)
 		masks, err := transformer.MasksOf(b, batch.Source, batch.Target)
 		lab.Check(err)

@@ -20,7 +20,7 @@ type Method struct {
 func NewMethod(parent, child Corpus, parentSteps int) Method {
 	parent = parent.Avoiding(child)
 	vocab := BalancedVocab(parent, child)
-	vocab.KeepMarks = true
+	vocab.Own = true
 	m := Method{Vocab: vocab, Baseline: Baseline(child, vocab).own("baseline"), Parent: Parent(parent, vocab).own("parent")}
 	if m.Parent.Role = recipe.OwnParent; parentSteps > 0 {
 		m.Parent = m.Parent.WithSteps(parentSteps)

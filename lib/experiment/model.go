@@ -8,6 +8,8 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/stage"
+	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
 // A Model is training on one corpus, from scratch or from where a parent stopped. See recipe.go for its settings.
@@ -120,9 +122,7 @@ func (m Model) Settings(lab *Lab) (any, error) {
 	if r.Model.Vocab != 0 {
 		return nil, errors.New("the number of subwords is the vocabulary's; set it with the vocabulary's WithSize")
 	}
-	size := r.Model
-	size.Vocab = m.Vocab.size(lab)
-	if err := size.Check(); err != nil {
+	if err := m.size(lab, r.Recipe).Check(); err != nil {
 		return nil, err
 	}
 	if m.Parent != nil {
@@ -136,22 +136,36 @@ func (m Model) Settings(lab *Lab) (any, error) {
 	functions := m.functions(&r.Recipe)
 	settings := map[string]any{"start": plugin{m.Start, "State"}, "functions": functions, "recipe": r.Recipe}
 	if m.Trains() {
+		settings["ids"] = plugin{m.ids(lab), "Compute"}
+		if r.Replay > 0 {
+			if m.Parent == nil || !m.Parent.Trains() {
+				return nil, errors.New("replay needs a parent whose corpus is at hand")
+			}
+			settings["replay"] = plugin{replay{m.Parent.Corpus, r.Replay}, "Apply"}
+		}
 		settings["validation"] = map[string]any{"search": validationSearch(lab), "metric": m.Corpus.Metric(lab).Signature()}
 	}
 	return settings, nil
 }
 
+// size is that of a recipe, with the number of subwords that m's vocabulary aims for.
+func (m Model) size(lab *Lab, r train.Recipe) transformer.Config {
+	r.Model.Vocab = m.Vocab.size(lab)
+	return r.Model
+}
+
 // Demands are a GPU, and the steps that it is likely to take.
 func (m Model) Demands(lab *Lab) Demands {
 	r, _ := lab.Recipe(m) // Settings reports the error
-	d := Demands{Resources: stage.Resources{GPU: m.Trains()}, Weights: lab.weights(r.Recipe)}
-	// The folder holds the weights, the moments, and the kept average twice.
-	if d.Bytes = 4*int64(3*d.Weights+r.Optimizer.Moments(lab.sized(r.Recipe))) + 2e5; d.Weights >= 10_000_000 {
+	size := m.size(lab, r.Recipe)
+	d := Demands{Resources: stage.Resources{GPU: m.Trains()}, Weights: size.Size()}
+	// The folder holds the weights, the moments, the running average, and the kept one twice.
+	if d.Bytes = 4*int64(4*d.Weights+r.Optimizer.Moments(size)) + 2e5; d.Weights >= 10_000_000 {
 		d.Megabytes = 4000 + 100*d.Weights/1e6 // some ten copies of the weights, and as much again for the garbage collector
 	}
 	if step, steps := batchFill*float64(r.BatchTokens*r.Accumulate), r.MaxSteps; m.Trains() {
 		if r.Patience > 0 { // a rough fit to the runs in figures/
-			steps = min(steps, max(int(80*math.Sqrt(float64(m.Corpus.Authentic().size(lab)))), (r.Patience+1)*r.ValidationInterval()))
+			steps = min(steps, max(int(80*math.Sqrt(float64(m.Corpus.Authentic().size(lab)))), (r.Patience+1)*r.ValidateEvery))
 		}
 		d.Training, d.MostTraining = float64(steps)*step, float64(r.MaxSteps)*step
 	}

@@ -55,7 +55,7 @@ func (m Model) WithShareOfSteps(fraction float64) Model {
 	return m.change(fmt.Sprintf("%.3g%% of the steps", 100*fraction), func(r *train.Recipe) { r.MaxSteps = int(math.Ceil(fraction * float64(r.MaxSteps))) })
 }
 
-// WithOptimizer trains with "adam" or "adafactor", on the scale's schedule for it. A child whose parent had another
+// WithOptimizer trains with "adam", "adafactor" or "muon", on the scale's schedule for it. A child whose parent had another
 // starts the moments and the learning rate again.
 func (m Model) WithOptimizer(name string) Model {
 	return m.change(name, func(r *train.Recipe) { r.Optimizer.Name = name })
@@ -132,8 +132,8 @@ func closure(function reflect.Value) uintptr { return *(*uintptr)(function.Addr(
 // Recipe is how the lab trains m, with the reason for each value.
 func (lab *Lab) Recipe(m Model) (recipe.Resolved, error) {
 	facts := recipe.Facts{Role: m.Role, WMT20: m.wmt20, ForUse: m.forUse}
-	if m.Trains() {
-		facts.Pairs = m.Corpus.Authentic().size(lab)
+	if facts.Imported = !m.Trains(); m.Trains() {
+		facts.Pairs, facts.SharedTarget = m.Corpus.Authentic().size(lab), m.sharesTarget(lab)
 	}
 	parent, err := m.Start.Inherits(lab, m)
 	var changes []recipe.Change

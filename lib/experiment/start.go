@@ -44,10 +44,11 @@ func (m Model) Inheriting(part Transferred, parent Model) Model {
 	return m
 }
 
-// Adopt is cold-start transfer: Transfer for a parent whose vocabulary was made without the child. See wordpiece.Transform.
+// Adopt is cold-start transfer: Transfer for a parent whose vocabulary was made without the child. Where that does not fit
+// the child's languages it is extended, and each new subword starts as the mean of those that spell it.
 func (m Model) Adopt(c Corpus) Model {
 	child := m.Transfer(c)
-	child.Vocab = Vocab{Child: c.Authentic(), Kind: "transformed", From: transformed{m.Vocab}, KeepMarks: c.Files != nil || m.forUse}
+	child.Vocab = Vocab{Child: c.Authentic(), Kind: "extended", From: extended{m.Vocab}, Own: c.Files != nil || m.forUse}
 	return child
 }
 
@@ -79,10 +80,10 @@ func (t Transferred) State(lab *Lab, m Model, random *train.State) (*train.State
 	if err != nil {
 		return nil, err
 	}
-	child := parent.Transfer()
-	switch child.Vocab = random.Vocab; {
+	child := parent.Transfer().WithVocab(random.Vocab)
+	switch {
 	case t == OnlyEmbedding, t == OnlyEncoder, t == OnlyDecoder:
-		return random.Inherit(parent.Weights, string(t)), nil
+		return random.Inherit(child.Weights, string(t)), nil
 	case t == OnlyWeights, parent.Optimizer.Name != random.Optimizer.Name:
 		child.Optimizer = random.Optimizer
 		return child.ResetSchedule().ResetMoments(), nil

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/lib/train"
@@ -101,10 +102,11 @@ func (m Model) train(lab *Lab, state *train.State, job train.Job, r *stage.Recor
 	bar, plotted := lab.Display.Progress(m.String(), job.MaxSteps), 0
 	defer bar.Close("")
 	bar.Metric = metric.Name()
-	job.OnStep = func(p train.Progress) {
+	job.OnStep = func(p train.Progress, loss float64) {
 		if job.Patience > 0 {
 			bar.AtLeast(job.EarliestEnd(p))
 		}
+		bar.Loss(loss)
 		bar.Update(p.Steps, p.Tokens)
 		for ; plotted < len(p.Curve); plotted++ {
 			bar.Point(float64(p.Curve[plotted].Step), p.Curve[plotted].Dev)
@@ -117,5 +119,13 @@ func (m Model) train(lab *Lab, state *train.State, job train.Job, r *stage.Recor
 	bar.Close(fmt.Sprintf("%s: %d steps, greedy dev %s %.1f", m, p.Steps, metric.Name(), p.Curve[job.KeptValidation(p)].Dev))
 	r.Backend, r.Hashes["train"], r.Hashes["dev"] = b.Describe(job.Precision), job.Dataset.Hash, dev.Hash()
 	r.Counts["pairs"], r.Counts["too_long"] = job.Dataset.Pairs, job.Dataset.Dropped
-	return state, nil
+	if job.Replay > 0 { // the parent's pairs are counted apart
+		own, tooLong := 0, 0
+		err = lab.Stream(m.Corpus, Train).Each(func(p corpus.Pair) {
+			fits := len(train.Encode(corpus.Corpus{p}, state.Vocab, job.MaxLength))
+			own, tooLong = own+fits, tooLong+1-fits
+		})
+		r.Counts["pairs"], r.Counts["too_long"], r.Counts["replayed"] = own, tooLong, job.Dataset.Pairs-own
+	}
+	return state, err
 }

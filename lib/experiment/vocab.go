@@ -18,8 +18,9 @@ type Vocab struct {
 	Kind          string // for tables, such as "balanced"
 	From          VocabSource
 	Size          int // see WithSize
-	// KeepMarks keeps a combining mark with its letter, as a user's vocabulary does. The papers' break a word there.
-	KeepMarks bool
+	// Own makes it a user's: its size follows the child's, and it keeps a combining mark with its letter, where the
+	// papers' break a word.
+	Own bool
 }
 
 // A VocabSource makes a vocabulary.
@@ -38,16 +39,21 @@ func UnbalancedVocab(parent, child Corpus) Vocab { return learntVocab("unbalance
 func ParentOnlyVocab(parent, child Corpus) Vocab { return learntVocab("parent-only", parent, child) }
 
 func learntVocab(kind string, parent, child Corpus) Vocab {
-	return Vocab{Parent: parent, Child: child, Kind: kind, From: learnt(kind), KeepMarks: parent.Files != nil || child.Files != nil}
+	return Vocab{Parent: parent, Child: child, Kind: kind, From: learnt(kind), Own: parent.Files != nil || child.Files != nil}
 }
 
 // WithSize sets the number of subwords to aim for.
 func (v Vocab) WithSize(subwords int) Vocab { v.Size = subwords; return v }
 
-func (v Vocab) size(lab *Lab) int { return cmp.Or(v.Size, lab.Scale.Vocab) }
+func (v Vocab) size(lab *Lab) int {
+	if v.Size == 0 && v.Own {
+		return lab.Scale.VocabFor(v.Child.size(lab))
+	}
+	return cmp.Or(v.Size, lab.Scale.Vocab)
+}
 
 func (v Vocab) rule() wordpiece.Rule {
-	if v.KeepMarks {
+	if v.Own {
 		return wordpiece.KeepMarks
 	}
 	return wordpiece.Tensor2Tensor
@@ -85,7 +91,7 @@ func (v Vocab) Settings(lab *Lab) (any, error) {
 	if v.size(lab) < 100 || v.size(lab) > 128_000 {
 		return nil, fmt.Errorf("a vocabulary of %d subwords is impossible: choose from 100 to 128000", v.size(lab))
 	}
-	return map[string]any{"from": plugin{v.From, "Subwords"}, "size": v.size(lab), "keep_marks": v.KeepMarks}, nil
+	return map[string]any{"from": plugin{v.From, "Subwords"}, "size": v.size(lab), "keep_marks": v.Own}, nil
 }
 
 // Compute stores the subwords.
@@ -134,22 +140,4 @@ func (l learnt) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, 
 		lab.Display.Logf("%s: %d subwords, the nearest to %d that a minimum count gives, from %d and %d pairs", v, vocab.Size(), v.size(lab), parent.Take, child.Take)
 	}
 	return vocab, err
-}
-
-// transformed fits the child's subwords into the rows of a parent's vocabulary.
-type transformed struct{ parent Vocab }
-
-func (t transformed) Needs(*Lab) []Stage       { return []Stage{t.parent} }
-func (transformed) Settings(*Lab) (any, error) { return nil, nil }
-
-func (t transformed) Subwords(lab *Lab, v Vocab, _ *stage.Record) (*wordpiece.Vocab, error) {
-	parent, err := lab.Wordpieces(t.parent)
-	if err != nil {
-		return nil, err
-	}
-	own, err := wordpiece.Learn(min(parent.Size(), v.size(lab)), 0, v.rule(), wordpiece.Sample{Pairs: lab.Stream(v.Child, Train)})
-	if err != nil {
-		return nil, err
-	}
-	return wordpiece.Transform(parent, own)
 }

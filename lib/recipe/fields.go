@@ -9,23 +9,18 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
-// fields yields each setting of a recipe, in order, under a name such as "dropout.residual".
+// fields yields each setting of a recipe, in order, under the name that tables and --set use.
 func fields(r *train.Recipe) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) { walk("", reflect.ValueOf(r).Elem(), yield) }
+	return func(yield func(string, reflect.Value) bool) { walk(reflect.ValueOf(r).Elem(), yield) }
 }
 
-func walk(prefix string, v reflect.Value, yield func(string, reflect.Value) bool) bool {
+func walk(v reflect.Value, yield func(string, reflect.Value) bool) bool {
 	for field, value := range v.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		name = prefix + cmp.Or(field.Tag.Get("setting"), name)
-		switch {
-		case name == "model.vocab": // which is the vocabulary's
-		case field.Anonymous:
-			if !walk(prefix, value, yield) {
-				return false
-			}
+		switch name = cmp.Or(field.Tag.Get("setting"), name); {
+		case name == "vocab": // which is the vocabulary's
 		case value.Kind() == reflect.Struct:
-			if !walk(name+".", value, yield) {
+			if !walk(value, yield) {
 				return false
 			}
 		case !yield(name, value):

@@ -27,32 +27,35 @@ type Resolved struct {
 // A Setting is one value of a recipe, for a table.
 type Setting struct{ Name, Value, Why string }
 
-// stopping are the settings that a child does not inherit: when to validate and stop depends on its own corpus.
-var stopping = []string{"average_checkpoints", "average_every", "patience", "max_steps"}
+// A child does not inherit these: when to validate and stop, and what to replay, depend on its own corpus.
+var notInherited = []string{"validate_every", "patience", "patience_fraction", "patience_epochs", "min_gain", "max_steps", "replay"}
 
-// Resolve returns a model's recipe. It starts from the scale's, applies the rules, then takes all but when to validate
-// and stop from any parent, and last applies the model's own changes.
+// Resolve returns a model's recipe. It starts from the scale's and applies the rules, then takes all but when to validate
+// and stop from any parent, and last applies the user's settings and the model's own changes.
 func (s Scale) Resolve(f Facts, parent *Resolved, changes ...Change) Resolved {
 	r := Resolved{s.Recipe, f, map[string]string{}}
 	for name := range fields(&r.Recipe) {
 		r.why[name] = "the " + s.Name + " scale"
 	}
-	outcome := s.Recipe // rules ask about the size and the optimiser that the model ends up with
-	if parent != nil {
-		outcome = parent.Recipe
+	if !f.Imported {
+		changes = slices.Concat(s.changes, s.peak, changes)
 	}
-	for _, c := range changes {
-		c.Apply(&outcome)
+	outcome := func() train.Recipe { // rules ask about the size and the optimiser that the model ends up with
+		final := cmp.Or(parent, &r).Recipe
+		for _, c := range changes {
+			c.Apply(&final)
+		}
+		return final
 	}
 	for _, rule := range s.Rules {
-		if rule.appliesTo(f, outcome) {
+		if rule.appliesTo(f, outcome()) {
 			r.apply(rule.change())
 		}
 	}
 	if parent != nil {
-		r.inherit(parent, outcome.Optimizer.Name != parent.Optimizer.Name)
+		r.inherit(parent, outcome().Optimizer.Name != parent.Optimizer.Name)
 		for _, rule := range s.Rules {
-			if rule.WMT20 && !parent.facts.WMT20 && rule.appliesTo(f, outcome) {
+			if rule.WMT20 && !parent.facts.WMT20 && rule.appliesTo(f, outcome()) {
 				r.apply(rule.change())
 			}
 		}
@@ -64,10 +67,18 @@ func (s Scale) Resolve(f Facts, parent *Resolved, changes ...Change) Resolved {
 }
 
 func (r *Resolved) inherit(parent *Resolved, ownOptimizer bool) {
-	from := maps.Collect(fields(&parent.Recipe))
-	for name, field := range fields(&r.Recipe) {
-		if !slices.Contains(stopping, name) && (!ownOptimizer || !strings.HasPrefix(name, "optimizer.")) {
+	inherited, from := r.Recipe, maps.Collect(fields(&parent.Recipe))
+	for name, field := range fields(&inherited) {
+		if !slices.Contains(notInherited, name) {
 			field.Set(from[name])
+		}
+	}
+	if ownOptimizer {
+		inherited.Optimizer = r.Optimizer
+	}
+	r.Recipe = inherited
+	for name, field := range fields(&r.Recipe) {
+		if !slices.Contains(notInherited, name) && fmt.Sprint(field) == fmt.Sprint(from[name]) {
 			r.why[name] = "inherited; " + strings.TrimPrefix(parent.why[name], "inherited; ")
 		}
 	}
@@ -90,6 +101,9 @@ func (r Resolved) Settings() (settings []Setting) {
 		value := cmp.Or(fmt.Sprint(field), "the backend's") // only the precision can be empty
 		if field.Kind() == reflect.Func {
 			value = map[bool]string{true: "the papers'", false: "your function"}[field.IsNil()]
+		}
+		if name == "learning_rate_multiplier" && r.Optimizer.Check() == nil {
+			settings = append(settings, Setting{"learning_rate", fmt.Sprintf("%.3g", r.Optimizer.Peak(r.Model.Width)), "the peak that the multiplier gives"})
 		}
 		settings = append(settings, Setting{name, value, r.why[name]})
 	}

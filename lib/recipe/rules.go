@@ -21,29 +21,34 @@ const (
 
 // Facts are what rules ask about a model.
 type Facts struct {
-	Role   Role
-	Pairs  int  // authentic ones, before any filter of the user's
-	WMT20  bool // follows Kocmi (2020)
-	ForUse bool // is a user's, and not part of a paper's experiment
+	Role         Role
+	Pairs        int  // authentic ones, before any filter of the user's
+	WMT20        bool // follows Kocmi (2020)
+	Imported     bool // was trained elsewhere
+	SharedTarget bool // writes the language that its parent, which was trained here, writes
+	ForUse       bool // is a user's, and not part of a paper's experiment
 }
 
 // A Rule changes some settings of the models that meet all its conditions.
 type Rule struct {
 	Why string `json:"why"`
 
-	Roles     []Role `json:"roles"`
-	Optimizer string `json:"optimizer"`
-	WMT20     bool   `json:"wmt20"`
-	ForUse    bool   `json:"for_use"`
-	MinWidth  int    `json:"min_width"`
-	MinPairs  int    `json:"min_pairs"`
+	Roles        []Role `json:"roles"`
+	Optimizer    string `json:"optimizer"`
+	WMT20        bool   `json:"wmt20"`
+	ForUse       bool   `json:"for_use"`
+	SharedTarget bool   `json:"shared_target"`
+	MaxPairs     int    `json:"max_pairs"`
+	MinWidth     int    `json:"min_width"`
+	MinPairs     int    `json:"min_pairs"`
 
 	Set json.RawMessage `json:"set"`
 }
 
 func (rule Rule) appliesTo(f Facts, r train.Recipe) bool {
 	return (rule.Roles == nil || slices.Contains(rule.Roles, f.Role)) && (rule.Optimizer == "" || rule.Optimizer == r.Optimizer.Name) &&
-		(f.WMT20 || !rule.WMT20) && (f.ForUse || !rule.ForUse) && r.Model.Width >= rule.MinWidth && f.Pairs >= rule.MinPairs
+		(f.WMT20 || !rule.WMT20) && (f.ForUse || !rule.ForUse) && r.Model.Width >= rule.MinWidth && (f.SharedTarget || !rule.SharedTarget) &&
+		f.Pairs >= rule.MinPairs && (rule.MaxPairs == 0 || f.Pairs <= rule.MaxPairs)
 }
 
 func (rule Rule) change() Change {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/heirloom-mt/heirloom/data"
@@ -25,11 +26,13 @@ type Scale struct {
 	// EqualWords measures an EqualSize mix in target words, and not in pairs, for text whose two kinds differ much in length.
 	EqualWords bool `json:"equal_words"`
 
-	Seeds  int            `json:"seeds"` // over which a study repeats its models
-	Vocab  int            `json:"vocab"` // the number of subwords to aim for
-	Recipe train.Recipe   `json:"recipe"`
-	Rules  []Rule         `json:"rules"` // applied to Recipe in order
-	Search search.Options `json:"search"`
+	Seeds int `json:"seeds"` // over which a study repeats its models
+	Vocab int `json:"vocab"` // the number of subwords to aim for
+	// OwnVocab, unless 0, is that of a user's child of 8,000 pairs. See VocabFor.
+	OwnVocab int            `json:"own_vocab"`
+	Recipe   train.Recipe   `json:"recipe"`
+	Rules    []Rule         `json:"rules"` // applied to Recipe in order
+	Search   search.Options `json:"search"`
 	// JobLines is about how many lines of a backtranslation one job of a cluster translates.
 	JobLines int `json:"job_lines"`
 
@@ -40,6 +43,8 @@ type Scale struct {
 		Lines  int            `json:"lines"`
 		Tuning chimera.Tuning `json:"tuning"`
 	} `json:"chimera"`
+
+	changes, peak []Change // see Set
 }
 
 // LoadScale returns a preset.
@@ -59,6 +64,14 @@ func LoadScale(name string) (Scale, error) {
 		}
 	}
 	return scale, nil
+}
+
+// VocabFor is the number of subwords for a user's child of so many pairs. It doubles with 16 times the text.
+func (s Scale) VocabFor(pairs int) int {
+	if s.OwnVocab == 0 {
+		return s.Vocab
+	}
+	return min(100*int(math.Round(float64(s.OwnVocab)/100*math.Pow(float64(max(pairs, 100))/8000, 0.25))), 32_000)
 }
 
 // SetSeeds sets the number of seeds from a flag or a variable. "" leaves it.

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,17 +29,19 @@ type Progress struct {
 
 	label   string
 	total   int
-	atLeast bool // total is a lower bound, not an upper one
+	end     int // see AtLeast
 	console *console
 	blockID string // its block in a notebook
 
-	mu          sync.Mutex
-	every       time.Duration
-	shown       time.Time
-	first, last reading
-	curve       Series
-	curveHTML   string
-	closed      bool
+	mu        sync.Mutex
+	every     time.Duration
+	shown     time.Time
+	recent    []reading // the latest, at most keptReadings
+	last      reading
+	loss      float64
+	curve     Series
+	curveHTML string
+	closed    bool
 }
 
 // A reading is the work done by some time.
@@ -61,23 +65,27 @@ func (d Display) Progress(label string, total int) *Progress {
 	return p
 }
 
-// Update reports the steps and tokens done in all. Rates count from the first call, since a
-// resumed run starts midway. It is cheap enough to call on every step.
+// Update reports the steps and tokens done in all. It is cheap enough to call on every step.
 func (p *Progress) Update(done, tokens int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.last = reading{time.Now(), done, tokens}
-	if p.first.at.IsZero() {
-		p.first = p.last
-	}
+	p.recent = append(p.recent[max(0, len(p.recent)-keptReadings):], p.last)
 	p.showIfDue()
 }
 
-// AtLeast replaces the total by the earliest step at which the work can end, for work whose limit is far away.
+// Loss reports the recent training loss, unless it is 0.
+func (p *Progress) Loss(loss float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.loss = loss
+}
+
+// AtLeast gives the step at which the work ends unless the dev score rises. As that moves, no total is shown.
 func (p *Progress) AtLeast(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.total, p.atLeast = total, true
+	p.total, p.end = 0, total
 }
 
 // Point reports a dev score of y at step x. The latest stands beside the bar, and a notebook
@@ -135,23 +143,47 @@ func (p *Progress) status() string {
 	if p.total > 0 {
 		status += fmt.Sprintf("/%d", p.total)
 	}
-	if elapsed := p.last.at.Sub(p.first.at); elapsed > 0 {
-		if tokens := p.last.tokens - p.first.tokens; tokens > 0 {
-			status += fmt.Sprintf(", %.0f tokens/s", float64(tokens)/elapsed.Seconds())
+	if perStep, perToken := p.pace(); perStep > 0 {
+		if perToken > 0 {
+			status += fmt.Sprintf(", %.0f tokens/s", 1/perToken)
 		}
-		if steps, left := p.last.done-p.first.done, p.total-p.last.done; steps > 0 && left > 0 {
-			// At most, because training stops once the dev score does.
-			bound := "≤"
-			if p.atLeast {
-				bound = "≥"
+		if left := max(p.total, p.end) - p.last.done; left > 0 {
+			status += fmt.Sprintf(", %v left", time.Duration(perStep*float64(left)*float64(time.Second)).Round(time.Second))
+			if p.end > 0 {
+				status += " if dev gains no more"
 			}
-			status += fmt.Sprintf(", %s%v left", bound, (elapsed / time.Duration(steps) * time.Duration(left)).Round(time.Second))
 		}
+	}
+	if p.loss != 0 {
+		status += fmt.Sprintf(", loss %.2f", p.loss)
 	}
 	if n := len(p.curve.Y); n > 0 {
 		status += fmt.Sprintf(", dev %s %.1f", printable(p.Metric), p.curve.Y[n-1])
 	}
 	return status
+}
+
+const keptReadings = 500
+
+// pace is the recent seconds for a step and for a token. It leaves out the slowest hundredth of the updates, and at
+// least the three slowest, in which graphs were compiled.
+func (p *Progress) pace() (perStep, perToken float64) {
+	type interval struct{ seconds, steps, tokens float64 }
+	var intervals []interval
+	for i := 1; i < len(p.recent); i++ {
+		if a, b := p.recent[i-1], p.recent[i]; b.done > a.done {
+			intervals = append(intervals, interval{b.at.Sub(a.at).Seconds(), float64(b.done - a.done), float64(b.tokens - a.tokens)})
+		}
+	}
+	slices.SortFunc(intervals, func(a, b interval) int { return cmp.Compare(a.seconds/a.steps, b.seconds/b.steps) })
+	var sum interval
+	for _, one := range intervals[:max(0, len(intervals)-max(3, len(intervals)/100))] {
+		sum = interval{sum.seconds + one.seconds, sum.steps + one.steps, sum.tokens + one.tokens}
+	}
+	if sum.tokens > 0 {
+		perToken = sum.seconds / sum.tokens
+	}
+	return sum.seconds / max(sum.steps, 1), perToken
 }
 
 // bar fits the label, a bar and the status into width, shortening the bar and then the label.

@@ -14,15 +14,19 @@ import (
 
 // These tests sleep on synctest's fake clock, which takes no time.
 
-func TestPipeGetsRareLinesWithRatesFromTheFirstUpdate(t *testing.T) {
+func TestPipeGetsRareLinesWithATimeLeftThatIgnoresCompiling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
 		p := Display{Log: &log}.Progress("child", 1000)
-		for step := 500; step < 550; step++ {
+		for step := 500; step < 555; step++ {
 			p.Update(step, step*300)
 			if step == 530 {
 				p.Point(530, 12.34)
 				p.AtLeast(600)
+				p.Loss(3.456)
+			}
+			if step == 501 { // a graph is compiled
+				time.Sleep(10 * time.Second)
 			}
 			time.Sleep(time.Second)
 		}
@@ -30,8 +34,9 @@ func TestPipeGetsRareLinesWithRatesFromTheFirstUpdate(t *testing.T) {
 		p.Close("twice")
 		time.Sleep(time.Minute)
 		p.Update(600, 0)
-		want := "child: 520/1000, 300 tokens/s, ≤8m0s left\n" +
-			"child: 540/600, 300 tokens/s, ≥1m0s left, dev BLEU 12.3\n" +
+		want := "child: 510/1000, 300 tokens/s, 8m10s left\n" +
+			"child: 530/1000, 300 tokens/s, 7m50s left\n" +
+			"child: 550, 300 tokens/s, 50s left if dev gains no more, loss 3.46, dev BLEU 12.3\n" +
 			"child: done\n"
 		if diff := cmp.Diff(want, log.String()); diff != "" {
 			t.Error(diff)

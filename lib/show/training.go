@@ -89,7 +89,7 @@ func Training(name string, models ...experiment.Model) experiment.View {
 				peak = max(peak, r.LearningRate(first+1+step, r.Model.Width))
 			}
 			ended := "step limit"
-			if p.Converged(r.Patience) {
+			if p.Steps < r.MaxSteps {
 				ended = "early stopping"
 			}
 			table.Rows = append(table.Rows, []string{

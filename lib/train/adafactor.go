@@ -31,20 +31,20 @@ func (adafactor) moments(p transformer.Param) []transformer.Param {
 	return []transformer.Param{moment(p, "square", p.Dims...)}
 }
 
-func (adafactor) update(_ transformer.Param, x, gradient *Node, moments []*Node, size, decay *Node) (*Node, []*Node) {
+func (adafactor) update(_ transformer.Param, x, gradient *Node, moments []*Node, c coefficients) (*Node, []*Node) {
 	square := AddScalar(Square(gradient), 1e-30)
 	var step *Node
 	if x.Rank() == 2 {
-		rows := blend(moments[0], ReduceAndKeep(square, ReduceMean, 1), decay)
-		columns := blend(moments[1], ReduceAndKeep(square, ReduceMean, 0), decay)
+		rows := blend(moments[0], ReduceAndKeep(square, ReduceMean, 1), c.decay)
+		columns := blend(moments[1], ReduceAndKeep(square, ReduceMean, 0), c.decay)
 		// Two divisions, as rows·columns could underflow.
 		step = Div(Div(gradient, Sqrt(Div(rows, ReduceAllMean(rows)))), Sqrt(columns))
 		moments = []*Node{rows, columns}
 	} else {
-		moments = []*Node{blend(moments[0], square, decay)}
+		moments = []*Node{blend(moments[0], square, c.decay)}
 		step = Div(gradient, Sqrt(moments[0]))
 	}
-	size = Div(Mul(size, MaxScalar(rms(x), 1e-3)), MaxScalar(rms(step), 1))
+	size := Div(Mul(c.size, MaxScalar(rms(x), 1e-3)), MaxScalar(rms(step), 1))
 	return Sub(x, Mul(step, size)), moments
 }
 

@@ -38,8 +38,8 @@ func (adam) moments(p transformer.Param) []transformer.Param {
 	return []transformer.Param{moment(p, "mean", p.Dims...), moment(p, "square", p.Dims...)}
 }
 
-func (adam) update(_ transformer.Param, x, gradient *Node, moments []*Node, size, decay *Node) (*Node, []*Node) {
+func (adam) update(_ transformer.Param, x, gradient *Node, moments []*Node, c coefficients) (*Node, []*Node) {
 	mean := blend(moments[0], gradient, ConstAs(x, adamBeta1))
-	square := blend(moments[1], Square(gradient), decay)
-	return Sub(x, Mul(Div(mean, AddScalar(Sqrt(square), 1e-9)), size)), []*Node{mean, square}
+	square := blend(moments[1], Square(gradient), c.decay)
+	return Sub(x, Mul(Div(mean, AddScalar(Sqrt(square), 1e-9)), c.size)), []*Node{mean, square}
 }

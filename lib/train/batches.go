@@ -44,27 +44,27 @@ func (b Batch) Tokens() int {
 // window is how many pairs are packed together: more fill the rows better, but take longer to pack.
 const window = 1000
 
-// Batches packs a dataset into batches of about so many tokens on the longer side, epoch after epoch without end,
-// in an order that depends only on the seed. The batches have at most three shapes, since XLA compiles each.
-func Batches(data Dataset, tokens int, seed uint64) iter.Seq2[Batch, error] {
+// Batches packs a dataset into batches of about BatchTokens on the longer side, epoch after epoch without end,
+// in an order that depends only on Seed. The batches have at most three shapes, since XLA compiles each.
+func (r Recipe) Batches(data Dataset) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
 		shapes := rowShapes(data.Total, data.Longest)
 		open := make([]Batch, len(shapes)) // the unfinished batch of each shape
-		r := rand.New(rand.NewPCG(seed, 1))
-		for pool, err := range data.pools(r) {
+		random := rand.New(rand.NewPCG(r.Seed, 1))
+		for pool, err := range data.pools(random) {
 			if err != nil {
 				yield(Batch{}, err)
 				return
 			}
-			r.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
+			random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
 			for some := range slices.Chunk(pool, window) {
-				rows := pack(some, shapes)
-				r.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+				rows := pack(r.augment(some, data, random), shapes)
+				random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 				for _, row := range rows {
 					b, shape := &open[row.shape], shapes[row.shape]
 					b.Source = transformer.Rows{Sentences: append(b.Source.Sentences, row.sources), Length: shape.Source}
 					b.Target = transformer.Rows{Sentences: append(b.Target.Sentences, row.targets), Length: shape.Target}
-					if (len(b.Source.Sentences)+1)*max(shape.Source, shape.Target) > tokens {
+					if (len(b.Source.Sentences)+1)*max(shape.Source, shape.Target) > r.BatchTokens {
 						if !yield(*b, nil) {
 							return
 						}

@@ -18,7 +18,7 @@ func TestBatchesAreFullAlignedFairAndOfFewShapes(t *testing.T) {
 	}
 	const epochs = 4
 	seen, shapes, tokens, places := make([]int, len(pairs)), map[[3]int]bool{}, 0, 0
-	for b, err := range Batches(InMemory(pairs), 800, 1) {
+	for b, err := range (Recipe{BatchTokens: 800, Seed: 1}).Batches(InMemory(pairs)) {
 		must(b, err)
 		rows := len(b.Source.Sentences)
 		shapes[[3]int{rows, b.Source.Length, b.Target.Length}] = true
@@ -50,7 +50,7 @@ func TestBatchesAreFullAlignedFairAndOfFewShapes(t *testing.T) {
 
 func TestOnePairFillsABatch(t *testing.T) {
 	for tokens, want := range map[int]int{1: 2, 30: 20} {
-		for b, err := range Batches(InMemory([]Pair{{[]int32{2, 3, 1}, []int32{4, 1}}}), tokens, 1) {
+		for b, err := range (Recipe{BatchTokens: tokens, Seed: 1}).Batches(InMemory([]Pair{{[]int32{2, 3, 1}, []int32{4, 1}}})) {
 			if err != nil || b.Tokens() != want {
 				t.Errorf("a budget of %d gave %d tokens, want %d", tokens, b.Tokens(), want)
 			}

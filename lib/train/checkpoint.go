@@ -52,7 +52,7 @@ func (s *State) groups(training bool) []group {
 	groups := []group{{"weights", params, &s.Weights, false}}
 	if training {
 		groups = append(groups, group{"moments", s.Optimizer.moments(s.Config), &s.Moments, false},
-			group{"snapshots", params, &s.Progress.CheckpointSum, true}, group{"best", params, &s.Progress.Best, true})
+			group{"snapshots", params, &s.Progress.CheckpointSum, true}, group{"average", params, &s.Progress.Average, true}, group{"best", params, &s.Progress.Best, true})
 	}
 	return groups
 }
@@ -71,8 +71,9 @@ func SaveModel(path string, m transformer.Trained) error {
 // under which the settings are hashed.
 func jobHash(r Recipe, data Dataset) (string, error) {
 	r.Model = transformer.Config{} // the checkpoint has its own
+	r.ValidateEvery /= max(r.AverageCheckpoints, 1)
 	text, err := json.Marshal(r)
-	settings := strings.NewReplacer("average_checkpoints", "snapshots", "average_every", "snapshot_every").Replace(string(text))
+	settings := strings.NewReplacer("average_checkpoints", "snapshots", "validate_every", "snapshot_every").Replace(string(text))
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(settings+data.Hash))), err
 }
 
@@ -95,7 +96,7 @@ func (s *State) write(path string, t *training) error {
 		}
 	}
 	h := header{1, s.Config, s.Vocab.Hash(), s.Replaced(), t} // the oldest format that can hold it, so that most can read it
-	if h.Replaced != nil || s.Vocab.Rule() != wordpiece.Tensor2Tensor {
+	if h.Replaced != nil || s.Vocab.Rule() != wordpiece.Tensor2Tensor || t != nil && t.Optimizer.Name != "adam" && t.Optimizer.Name != "adafactor" {
 		h.Format = Format
 	}
 	add("heirloom.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(h) })

@@ -4,11 +4,14 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 // A Dataset is training pairs as ids, in blocks that are read when they are needed.
 type Dataset struct {
-	Hash string // of the corpus, by which a checkpoint knows it
+	Hash  string           // of the corpus, by which a checkpoint knows it
+	Vocab *wordpiece.Vocab // needed only for subword dropout
 	Counts
 	blocks []func() ([]Pair, error)
 }

@@ -23,8 +23,8 @@ type Job struct {
 	// Checkpoint, if set, is the file to which the state is saved: every SaveEvery, when interrupted, and at the end.
 	Checkpoint string
 	SaveEvery  time.Duration
-	// OnStep, if set, is called after every update.
-	OnStep func(Progress)
+	// OnStep, if set, is called after every update, with the recent loss of a token, or 0 before any is known.
+	OnStep func(p Progress, loss float64)
 }
 
 // ErrDiverged means that the loss or the weights stopped being finite.
@@ -47,7 +47,7 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	failure := backend.Try(func() {
 		l.stepper = NewStepper(b, &l.State, job.Recipe)
 		defer l.stepper.Close()
-		l.Weights, l.Moments = nil, nil // they live on the device until they are saved
+		l.Weights, l.Moments, l.Progress.Average = nil, nil, nil // they live on the device until they are saved
 		err = l.run(ctx)
 	})
 	if err = cmp.Or(failure, err); err != nil {
@@ -61,6 +61,7 @@ type loop struct {
 	State
 	stepper *Stepper
 	unread  []*tensors.Tensor // the losses of the latest steps, still on the device
+	loss    float64           // the mean of those that were read last
 	saved   time.Time
 }
 
@@ -74,7 +75,7 @@ func (l *loop) run(ctx context.Context) error {
 				return err
 			}
 		}
-		finished := !l.validationIsDue() && (p.Steps >= l.MaxSteps || p.Converged(l.Patience))
+		finished := !l.validationIsDue() && p.Steps >= l.EarliestEnd(*p)
 		if !finished && ctx.Err() != nil && p.Steps == resumedAt {
 			return ctx.Err() // there is nothing new to save
 		}
@@ -89,14 +90,16 @@ func (l *loop) run(ctx context.Context) error {
 
 		l.unread = append(l.unread, l.stepper.Step(input))
 		l.Step, p.Steps, p.Tokens = l.Step+1, p.Steps+1, p.Tokens+input.Tokens
-		if p.Steps%l.AverageEvery == 0 || p.Steps == l.MaxSteps {
+		if l.AverageCheckpoints > 0 && (p.Steps%(l.ValidateEvery/l.AverageCheckpoints) == 0 || p.Steps == l.MaxSteps) {
+			p.CheckpointSum = p.CheckpointSum.Plus(l.stepper.Weights())
+		}
+		if len(l.unread) == unreadLosses || l.validationIsDue() {
 			if err := l.readLosses(); err != nil {
 				return err
 			}
-			p.CheckpointSum = p.CheckpointSum.Plus(l.stepper.Weights())
 		}
 		if l.OnStep != nil {
-			l.OnStep(*p)
+			l.OnStep(*p, l.loss)
 		}
 	}
 	return nil
@@ -104,18 +107,21 @@ func (l *loop) run(ctx context.Context) error {
 
 // intervalSteps is the number of steps since the last point of the curve.
 func (l *loop) intervalSteps() int {
-	return l.Progress.Steps - min(len(l.Progress.Curve)*l.ValidationInterval(), l.Progress.Steps)
+	return l.Progress.Steps - min(len(l.Progress.Curve)*l.ValidateEvery, l.Progress.Steps)
 }
 
 func (l *loop) validationIsDue() bool {
 	n := l.intervalSteps()
-	return n == l.ValidationInterval() || n > 0 && l.Progress.Steps == l.MaxSteps
+	return n == l.ValidateEvery || n > 0 && l.Progress.Steps == l.MaxSteps
 }
 
-// validate averages the interval's checkpoints, scores the average on the dev set, and keeps it if it is the best so far.
+// validate scores the average of the weights on the dev set, and keeps it if it is the best so far.
 func (l *loop) validate(ctx context.Context) error {
 	p, steps := &l.Progress, l.intervalSteps()
-	mean := p.CheckpointSum.Over((steps + l.AverageEvery - 1) / l.AverageEvery)
+	mean := l.stepper.Average()
+	if l.AverageCheckpoints > 0 {
+		mean = p.CheckpointSum.Over((steps*l.AverageCheckpoints + l.ValidateEvery - 1) / l.ValidateEvery)
+	}
 	if !mean.Finite() {
 		return l.diverged("the weights are", l.Step)
 	}
@@ -131,7 +137,10 @@ func (l *loop) validate(ctx context.Context) error {
 	return nil
 }
 
-// readLosses fetches the losses from the device. Doing so at every step would make a GPU wait.
+// unreadLosses is how many stay on the device. Fetching each at once would make a GPU wait.
+const unreadLosses = 25
+
+// readLosses fetches them.
 func (l *loop) readLosses() error {
 	defer func() { backend.Free(l.unread...); l.unread = nil }()
 	for i, t := range l.unread {
@@ -140,6 +149,7 @@ func (l *loop) readLosses() error {
 			return l.diverged("the loss is", l.Step-len(l.unread)+i+1)
 		}
 		l.Progress.IntervalLoss += loss
+		l.loss += (loss - l.loss) / float64(i+1)
 	}
 	return nil
 }
@@ -149,7 +159,7 @@ func (l *loop) save() error {
 	if err := l.readLosses(); err != nil {
 		return err
 	}
-	l.Weights, l.Moments, l.saved = l.stepper.Weights(), l.stepper.Moments(), time.Now()
+	l.Weights, l.Moments, l.Progress.Average, l.saved = l.stepper.Weights(), l.stepper.Moments(), l.stepper.Average(), time.Now()
 	if !l.Weights.Finite() || !l.Moments.Finite() {
 		return l.diverged("the weights are", l.Step)
 	}
@@ -181,6 +191,6 @@ func (l *loop) admit() error {
 	if l.Progress.Job != "" && l.Progress.Job != id {
 		return ErrOtherJob
 	}
-	l.Progress.Job = id
+	l.Progress.Job, l.Progress.EpochSteps = id, l.epochSteps(l.Dataset)
 	return nil
 }

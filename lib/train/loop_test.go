@@ -48,8 +48,8 @@ func newJob() Job {
 	return Job{
 		Recipe: Recipe{
 			Model:     transformer.Config{Layers: 1, Width: 32, FeedForward: 32, Heads: 2},
-			Optimizer: Optimizer{"adam", 40, 0.04, 0.98}, Dropout: transformer.Dropout{Residual: 0.1}, Smoothing: 0.1,
-			BatchTokens: 100, Accumulate: 1, MaxLength: 20, AverageCheckpoints: 2, AverageEvery: 3, MaxSteps: 20, Seed: 1,
+			Optimizer: Optimizer{"adam", 40, 0.04, 0.98, 0}, Dropout: transformer.Dropout{Residual: 0.1}, Smoothing: 0.1,
+			BatchTokens: 100, Accumulate: 1, MaxLength: 20, AverageCheckpoints: 2, ValidateEvery: 6, MaxSteps: 20, Seed: 1,
 		},
 		Dataset: textOf(capitals(150, 1)),
 		Dev: func(ctx context.Context, w transformer.Weights) (float64, error) {
@@ -65,7 +65,7 @@ func capitalsVocab() *wordpiece.Vocab {
 
 func textOf(c corpus.Corpus) Dataset {
 	text := InMemory(Encode(c, capitalsVocab(), 20))
-	text.Hash = c.Hash()
+	text.Hash, text.Vocab = c.Hash(), capitalsVocab()
 	return text
 }
 
@@ -103,7 +103,7 @@ func TestItLearns(t *testing.T) {
 	} {
 		job, b := newJob(), must(backend.Open())
 		job.Optimizer, b.Precision = c.Optimizer, c.precision
-		job.Dataset, job.MaxSteps, job.AverageCheckpoints, job.AverageEvery = textOf(capitals(600, 1)), 700, 5, 20
+		job.Dataset, job.MaxSteps, job.AverageCheckpoints, job.ValidateEvery = textOf(capitals(600, 1)), 700, 5, 100
 		state, dev := newState(job), capitals(50, 2)
 		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
 		defer searcher.Close()
@@ -117,7 +117,7 @@ func TestItLearns(t *testing.T) {
 			return right, err
 		}
 		p := must(Run(t.Context(), b, state, job)).Progress
-		if p.Curve[p.BestValidation()].Dev < 45 {
+		if p.Curve[Recipe{Patience: 1}.KeptValidation(p)].Dev < 45 {
 			t.Errorf("%s in %s gets too few of 50 unseen sentences right: %v", c.Name, c.precision, p.Curve)
 		}
 		if n := b.Compilations(); !b.CompilesQuickly() && n > 5 {
@@ -146,9 +146,9 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 
 	job.Checkpoint, job.SaveEvery = filepath.Join(t.TempDir(), "checkpoint.npz"), time.Hour
 	state := newState(job)
-	for _, stop := range []int{4, 12, 20} { // between snapshots, as a round is being scored, and at the very end
+	for _, stop := range []int{4, 12, 20} { // between checkpoints, as a round is being scored, and at the very end
 		ctx, cancel := context.WithCancel(t.Context())
-		job.OnStep = func(p Progress) {
+		job.OnStep = func(p Progress, _ float64) {
 			if p.Steps == stop {
 				cancel()
 			}
@@ -167,7 +167,7 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 func TestKilledRunResumesToTheUnbrokenResult(t *testing.T) {
 	job := newJob()
 	if job.Checkpoint = os.Getenv("HEIRLOOM_TEST_DOOMED"); job.Checkpoint != "" { // in the process to be killed
-		job.OnStep = func(p Progress) {
+		job.OnStep = func(p Progress, _ float64) {
 			if p.Steps == 10 {
 				go func() { _ = must(os.FindProcess(os.Getpid())).Kill() }() // most likely in the middle of saving
 			}
@@ -271,35 +271,35 @@ func TestTransferKeepsAllButTheCorpus(t *testing.T) {
 }
 
 func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
-	job, scores := newJob(), []float64{0, 0, 0, 5, 4, 6, 6, 5, 9}
+	job, scores := newJob(), []float64{0, 0, 0, 5, 4, 6, 6, 5, 5, 9}
 	job.MaxSteps, job.Patience = 1000, 2
 	var averages []transformer.Weights
 	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
 		averages = append(averages, w)
 		return scores[len(averages)-1], nil
 	}
-	var snapshots transformer.Weights
+	var checkpoints transformer.Weights
 	job.Checkpoint = filepath.Join(t.TempDir(), "checkpoint.npz") // saved before every step
-	job.OnStep = func(p Progress) {
-		if end := job.EarliestEnd(p); end < p.Steps || end > 48 || p.Steps > 36 && end != 48 {
+	job.OnStep = func(p Progress, _ float64) {
+		if end := job.EarliestEnd(p); end < p.Steps || end > 54 || p.Steps > 42 && end != 54 {
 			t.Errorf("at step %d the end is expected at %d", p.Steps, end)
 		}
 		if p.Steps-1 == 33 || p.Steps-1 == 36 {
-			snapshots = snapshots.Plus(must(Load(job.Checkpoint)).Weights)
+			checkpoints = checkpoints.Plus(must(Load(job.Checkpoint)).Weights)
 		}
 	}
 	got := train(t, newState(job), job)
-	if got.Step != 8*6 || distance(got.BestModel().Weights, averages[5]) != 0 {
-		t.Errorf("stopped at step %d with the best at validation %d, want 48 and 5", got.Step, got.Progress.BestValidation())
+	if got.Step != 9*6 || distance(got.BestModel().Weights, averages[5]) != 0 {
+		t.Errorf("stopped at step %d with the best at validation %d, want 54 and 5", got.Step, job.KeptValidation(got.Progress))
 	}
-	if d := distance(averages[5], snapshots.Over(2)); d > 1e-7 {
-		t.Errorf("the sixth round's average is %g from the mean of steps 33 and 36", d)
+	if d := distance(averages[5], checkpoints.Over(2)); d > 1e-7 {
+		t.Errorf("the sixth average is %g from the mean of steps 33 and 36", d)
 	}
 }
 
 func TestAFixedNumberOfStepsKeepsTheLastAverage(t *testing.T) {
 	job := newJob()
-	job.AverageCheckpoints, job.AverageEvery, job.Patience, job.MaxSteps = 2, 3, 0, 18
+	job.AverageCheckpoints, job.ValidateEvery, job.Patience, job.MaxSteps = 2, 6, 0, 18
 	var averages []transformer.Weights
 	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
 		averages = append(averages, w)
@@ -336,7 +336,7 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	job.Dropout = transformer.Dropout{}
 	state := newState(job)
 	var two []Batch
-	for batch, err := range Batches(job.Dataset, 100, 1) {
+	for batch, err := range (Recipe{BatchTokens: 100, Seed: 1}).Batches(job.Dataset) {
 		must(batch, err)
 		if two = append(two, batch); len(two) == 2 {
 			break
@@ -372,7 +372,7 @@ func TestImpossibleJobsAreRefused(t *testing.T) {
 		"none of the 150 pairs": func(j *Job) { j.Dataset = Dataset{Counts: Counts{Dropped: 150}} },
 		"must be positive":      func(j *Job) { j.MaxSteps = 0 },
 		"below 1":               func(j *Job) { j.Dropout.ReLU = 1 },
-		"adafactor or adam":     func(j *Job) { j.Optimizer.Name = "sgd" },
+		"adafactor, adam, muon": func(j *Job) { j.Optimizer.Name = "sgd" },
 	} {
 		job := newJob()
 		state := newState(job)

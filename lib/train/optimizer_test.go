@@ -9,10 +9,11 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"gonum.org/v1/gonum/mat"
 )
 
 func TestLearningRatesAreThePapers(t *testing.T) {
-	wmt18, wmt20 := Optimizer{"adam", 32000, 0.2, 0.998}, Optimizer{Name: "adafactor", Warmup: 16000, Rate: 1}
+	wmt18, wmt20 := Optimizer{"adam", 32000, 0.2, 0.998, 0}, Optimizer{Name: "adafactor", Warmup: 16000, Rate: 1}
 	for _, c := range []struct {
 		Optimizer
 		step int
@@ -31,7 +32,7 @@ func TestLearningRatesAreThePapers(t *testing.T) {
 func descend(o Optimizer, dims []int, x []float32, gradients [][]float64) []float32 {
 	b := must(backend.Open())
 	p := b.Program("update", func(in []*graph.Node) []*graph.Node {
-		x, moments := algorithms[o.Name].update(transformer.Param{}, in[3], in[2], in[4:], in[0], in[1])
+		x, moments := o.update(transformer.Param{Dims: dims}, in[4], in[3], in[5:], coefficients{in[0], in[1], in[2]})
 		return append([]*graph.Node{x}, moments...)
 	})
 	defer p.Close()
@@ -46,6 +47,7 @@ func descend(o Optimizer, dims []int, x []float32, gradients [][]float64) []floa
 			g[j] = float32(gradient[j])
 		}
 		state = p.Run([]*tensors.Tensor{
+			backend.Upload(b, []float32{float32(o.LearningRate(i+1, 100))}),
 			backend.Upload(b, []float32{float32(rate)}), backend.Upload(b, []float32{float32(decay)}), backend.Upload(b, g, dims...),
 		}, state...)
 	}
@@ -73,7 +75,7 @@ func TestAdamFollowsItsFormula(t *testing.T) {
 			want[j] -= rate * math.Sqrt(1-math.Pow(0.98, step)) / (1 - math.Pow(0.9, step)) * m / (math.Sqrt(v) + 1e-9)
 		}
 	}
-	checkClose(t, descend(Optimizer{"adam", 2, 0.2, 0.98}, []int{2, 3}, []float32{1, -2, 3, 0.5, 0, -1}, gradients), want)
+	checkClose(t, descend(Optimizer{"adam", 2, 0.2, 0.98, 0}, []int{2, 3}, []float32{1, -2, 3, 0.5, 0, -1}, gradients), want)
 }
 
 func TestAdafactorFollowsItsFormula(t *testing.T) {
@@ -112,5 +114,42 @@ func TestAdafactorFollowsItsFormula(t *testing.T) {
 			}
 		}
 		checkClose(t, descend(Optimizer{Name: "adafactor", Warmup: 2, Rate: 0.1}, c.dims, c.x, gradients), want)
+	}
+}
+
+func TestWeightDecayShrinksOnlyMatrices(t *testing.T) {
+	o, x, still := Optimizer{"adam", 1, 0.2, 0.98, 0.5}, []float32{1, -2, 3, 0.5, 0, -1}, [][]float64{make([]float64, 6)}
+	checkClose(t, descend(o, []int{2, 3}, x, still), []float64{0.9, -1.8, 2.7, 0.45, 0, -0.9}) // at a learning rate of 0.2
+	checkClose(t, descend(o, []int{6}, x, still), []float64{1, -2, 3, 0.5, 0, -1})
+}
+
+// The iteration is a polynomial in the singular values, so an SVD gives the same step by another way.
+func TestMuonStepsAlongTheOrthogonalisedMomentum(t *testing.T) {
+	for _, dims := range [][]int{{2, 3}, {3, 2}} {
+		x := []float32{1, -2, 3, 0.5, 4, -1}
+		want, momentum := mat.NewDense(dims[0], dims[1], []float64{1, -2, 3, 0.5, 4, -1}), mat.NewDense(dims[0], dims[1], nil)
+		o := Optimizer{"muon", 2, 0.2, 0.98, 0}
+		for i, values := range gradients {
+			var step, u, v mat.Dense
+			var svd mat.SVD
+			momentum.Scale(0.95, momentum)
+			momentum.Add(momentum, mat.NewDense(dims[0], dims[1], values))
+			step.Scale(0.95, momentum)
+			step.Add(&step, mat.NewDense(dims[0], dims[1], values))
+			svd.Factorize(&step, mat.SVDThin)
+			svd.UTo(&u)
+			svd.VTo(&v)
+			singular := svd.Values(nil)
+			for j, s := range singular {
+				s /= mat.Norm(&step, 2)
+				for range 3 {
+					s = 3.4445*s - 4.775*math.Pow(s, 3) + 2.0315*math.Pow(s, 5)
+				}
+				singular[j] = s * o.LearningRate(i+1, 100) * 0.2 * math.Sqrt(3)
+			}
+			step.Product(&u, mat.NewDiagDense(2, singular), v.T())
+			want.Sub(want, &step)
+		}
+		checkClose(t, descend(o, dims, x, gradients), want.RawMatrix().Data)
 	}
 }

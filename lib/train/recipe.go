@@ -4,6 +4,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/heirloom-mt/heirloom/lib/backend"
@@ -15,19 +16,25 @@ type Recipe struct {
 	Model     transformer.Config  `json:"model,omitzero"` // its size; the vocabulary sets Vocab
 	Optimizer Optimizer           `json:"optimizer"`
 	Dropout   transformer.Dropout `json:"dropout"`
-	Smoothing float64             `json:"smoothing"` // label smoothing
+	Smoothing float64             `json:"smoothing" setting:"label_smoothing"`
 
 	BatchTokens int `json:"batch_tokens"` // tokens per batch on its longer side, padding included
 	Accumulate  int `json:"accumulate"`   // batches in one update
 	MaxLength   int `json:"max_length"`   // pairs with more tokens on either side are dropped
+	// CopiedTargets is the fraction of the targets that each epoch also has as their own source.
+	CopiedTargets float64 `json:"copied_targets,omitzero"`
+	// Replay is the number of its parent's pairs that a child's corpus gains, for each of its own.
+	Replay float64 `json:"replay,omitzero"`
 
-	// Checkpoint averaging: each validation scores the mean of so many checkpoints, taken so many steps apart.
+	// Each validation scores the mean of so many checkpoints of its interval, or for 0 a running average of the weights.
 	AverageCheckpoints int `json:"average_checkpoints"`
-	AverageEvery       int `json:"average_every"`
-	// Early stopping: training ends after Patience validations without a better dev score (never, if 0),
-	// or after MaxSteps on this corpus.
-	Patience int `json:"patience"`
-	MaxSteps int `json:"max_steps"`
+	ValidateEvery      int `json:"validate_every"`
+	// Early stopping, unless Patience is 0; see EarliestEnd. MaxSteps counts those on this corpus.
+	Patience         int     `json:"patience"`
+	PatienceFraction float64 `json:"patience_fraction,omitzero"`
+	PatienceEpochs   float64 `json:"patience_epochs,omitzero"`
+	MinGain          float64 `json:"min_gain,omitzero"` // as a fraction of the dev score
+	MaxSteps         int     `json:"max_steps"`
 
 	Seed uint64 `json:"seed"`
 	// Precision of the matrix products: "float32", "bfloat16", or "" for the backend's own.
@@ -35,8 +42,8 @@ type Recipe struct {
 
 	// These replace the papers' functions where they are not nil.
 	transformer.Parts
-	Loss     transformer.Loss `json:"-" setting:"loss"`     // in place of the label-smoothed cross-entropy
-	Schedule Schedule         `json:"-" setting:"schedule"` // in place of the optimiser's own
+	Loss     transformer.Loss `json:"-" setting:"loss_function"`     // in place of the label-smoothed cross-entropy
+	Schedule Schedule         `json:"-" setting:"schedule_function"` // in place of the optimiser's own
 }
 
 // A Schedule gives the learning rate of an update. Steps count from 1, and a child goes on from its parent's last.
@@ -44,14 +51,19 @@ type Schedule func(step int) float64
 
 // Check reports settings with which nothing can be trained.
 func (r Recipe) Check() error {
-	if min(r.BatchTokens, r.Accumulate, r.MaxLength, r.AverageCheckpoints, r.AverageEvery, r.MaxSteps) < 1 || r.Patience < 0 {
-		return fmt.Errorf("impossible recipe: batch_tokens, accumulate, max_length, average_checkpoints, average_every and max_steps "+
-			"must be positive, and are %d, %d, %d, %d, %d and %d; patience must be at least 0, and is %d",
-			r.BatchTokens, r.Accumulate, r.MaxLength, r.AverageCheckpoints, r.AverageEvery, r.MaxSteps, r.Patience)
+	if min(r.BatchTokens, r.Accumulate, r.MaxLength, r.ValidateEvery, r.MaxSteps) < 1 {
+		return fmt.Errorf("batch_tokens, accumulate, max_length, validate_every and max_steps must be positive, and are %d, %d, %d, %d and %d",
+			r.BatchTokens, r.Accumulate, r.MaxLength, r.ValidateEvery, r.MaxSteps)
 	}
-	for _, p := range []float64{r.Dropout.Residual, r.Dropout.Attention, r.Dropout.ReLU, r.Smoothing} {
+	if !(min(float64(r.Patience), r.PatienceFraction, r.PatienceEpochs, r.MinGain, r.Replay) >= 0) {
+		return errors.New("patience, patience_fraction, patience_epochs, min_gain and replay cannot be negative")
+	}
+	if r.AverageCheckpoints < 0 || r.AverageCheckpoints > 0 && r.ValidateEvery%r.AverageCheckpoints != 0 {
+		return fmt.Errorf("average_checkpoints is %d: it must be 0, or divide validate_every, which is %d", r.AverageCheckpoints, r.ValidateEvery)
+	}
+	for _, p := range []float64{r.Dropout.Residual, r.Dropout.Attention, r.Dropout.ReLU, r.Dropout.Word, r.Dropout.Subword, r.Smoothing, r.CopiedTargets} {
 		if !(p >= 0 && p < 1) {
-			return fmt.Errorf("a dropout or label smoothing of %g is impossible: it must be at least 0 and below 1", p)
+			return fmt.Errorf("a dropout, label smoothing or fraction of copied targets of %g is impossible: it must be at least 0 and below 1", p)
 		}
 	}
 	if _, err := backend.Precision(r.Precision, 0); err != nil {
@@ -66,25 +78,4 @@ func (r Recipe) LearningRate(step, width int) float64 {
 		return r.Schedule(step)
 	}
 	return r.Optimizer.LearningRate(step, width)
-}
-
-// ValidationInterval is the number of steps between two validations.
-func (r Recipe) ValidationInterval() int { return r.AverageCheckpoints * r.AverageEvery }
-
-// EarliestEnd is the step on this corpus at which training ends if no later validation scores better.
-func (r Recipe) EarliestEnd(p Progress) int {
-	if r.Patience == 0 {
-		return r.MaxSteps
-	}
-	validations := max(p.BestValidation(), 0) + 1 + r.Patience
-	return min(max(validations, len(p.Curve)+1)*r.ValidationInterval(), r.MaxSteps)
-}
-
-// KeptValidation is the index in p.Curve of the validation whose average is the model: the best, or the last
-// if the number of steps is fixed. Keeping the best would then hide a stage that does harm.
-func (r Recipe) KeptValidation(p Progress) int {
-	if r.Patience == 0 {
-		return len(p.Curve) - 1
-	}
-	return p.BestValidation()
 }

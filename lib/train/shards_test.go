@@ -11,7 +11,7 @@ import (
 )
 
 func firstBatches(text Dataset, n int) (batches []Batch) {
-	for batch, err := range Batches(text, 2000, 1) {
+	for batch, err := range (Recipe{BatchTokens: 2000, Seed: 1}).Batches(text) {
 		if batches = append(batches, must(batch, err)); len(batches) == n {
 			break
 		}
@@ -44,7 +44,7 @@ func TestShardsGiveTheBatchesOfTheTextInMemory(t *testing.T) {
 		if err := os.WriteFile(shardPath(dir, 1), data, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		for _, err := range Batches(text, 2000, 1) {
+		for _, err := range (Recipe{BatchTokens: 2000, Seed: 1}).Batches(text) {
 			if err == nil || !strings.Contains(err.Error(), "ids-1.zip is damaged") {
 				t.Errorf("got %v", err)
 			}

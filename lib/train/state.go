@@ -20,11 +20,13 @@ type Progress struct {
 	Steps int     `json:"steps"` // updates made on this corpus, which is also the position in it
 	Curve []Point `json:"curve"` // one point a validation
 
-	Tokens       int     `json:"tokens"`     // real target tokens trained on
-	IntervalLoss float64 `json:"round_loss"` // summed over the steps since the last validation
+	EpochSteps   int     `json:"epoch_steps,omitzero"` // about
+	Tokens       int     `json:"tokens"`               // real target tokens trained on
+	IntervalLoss float64 `json:"round_loss"`           // summed over the steps since the last validation
 
 	CheckpointSum transformer.Weights `json:"-"` // of those taken since the last validation
-	Best          transformer.Weights `json:"-"` // the checkpoint average of Recipe.KeptValidation
+	Average       transformer.Weights `json:"-"` // the running average, if the recipe has one
+	Best          transformer.Weights `json:"-"` // the average of Recipe.KeptValidation
 }
 
 // A Point is the outcome of one validation.
@@ -54,23 +56,6 @@ func (s *State) Transfer() *State {
 	child := *s
 	child.Progress = Progress{} // a position in the parent's corpus means nothing here, nor does a score on its dev set
 	return &child
-}
-
-// BestValidation returns the index in Curve of the first highest dev score, or -1 before the first.
-func (p Progress) BestValidation() int {
-	best := -1
-	for i, point := range p.Curve {
-		if best < 0 || point.Dev > p.Curve[best].Dev {
-			best = i
-		}
-	}
-	return best
-}
-
-// Converged reports whether the dev score has stopped rising. A score that has not yet left 0 has not started to.
-func (p Progress) Converged(patience int) bool {
-	best := p.BestValidation()
-	return patience > 0 && best >= 0 && p.Curve[best].Dev > 0 && len(p.Curve)-1-best >= patience
 }
 
 // BestModel is the model to translate with. It is an average, so it has no moments and cannot be trained further.

@@ -19,16 +19,24 @@ type Stepper struct {
 	recipe  Recipe
 	config  transformer.Config
 	step    int
+	first   int // the step at which this corpus started
 
 	weights, moments       []*tensors.Tensor
+	average                []*tensors.Tensor // if the recipe has a running one
 	gradient, sum, descend *backend.Program
 }
 
 // NewStepper uploads the state's weights and moments. Close frees them.
 func NewStepper(b *backend.Backend, state *State, r Recipe) *Stepper {
-	s := &Stepper{backend: b, recipe: r, config: state.Config, step: state.Step}
+	s := &Stepper{backend: b, recipe: r, config: state.Config, step: state.Step, first: state.Step - state.Progress.Steps}
 	s.weights = state.Weights.Upload(b, state.Config.Params())
 	s.moments = state.Moments.Upload(b, r.Optimizer.moments(state.Config))
+	if average := state.Progress.Average; r.AverageCheckpoints == 0 {
+		if average == nil {
+			average = state.Weights
+		}
+		s.average = average.Upload(b, state.Config.Params())
+	}
 	s.gradient = b.Program("gradient", s.gradientGraph)
 	s.sum = b.Program("sum", sumGraph)
 	s.descend = b.Program("descend", s.descendGraph)
@@ -53,7 +61,7 @@ func (s *Stepper) Inputs(data Dataset, made int) iter.Seq[Input] {
 			err = backend.Try(func() {
 				skip := made * s.recipe.Accumulate
 				var group []Batch
-				for batch, err := range Batches(data, s.recipe.BatchTokens, s.recipe.Seed) {
+				for batch, err := range s.recipe.Batches(data) {
 					if err != nil {
 						panic(err)
 					}
@@ -96,7 +104,8 @@ func (s *Stepper) Upload(step int, batches []Batch) Input {
 		panic(fmt.Errorf("the schedule gives a learning rate of %g at step %d; it must be at least 0, and a child's steps go on from its parent's", rate, step))
 	}
 	size, decay := algorithms[o.Name].coefficients(o, step, rate)
-	in := Input{schedule: backend.Upload(b, []float32{float32(size), float32(decay)}, 2)}
+	newest := 9 / float64(step-s.first+8) // in the running average, which so lags by about a tenth of the steps on this corpus
+	in := Input{schedule: backend.Upload(b, []float32{float32(rate), float32(size), float32(decay), float32(newest)}, 4)}
 	for _, batch := range batches {
 		in.Tokens += batch.Tokens()
 	}
@@ -119,8 +128,8 @@ func (s *Stepper) Step(in Input) (loss *tensors.Tensor) {
 		total = s.sum.Run(nil, slices.Concat(total, s.gradient.Run(s.weights, batch...))...)
 	}
 	n := len(s.weights)
-	out := s.descend.Run(nil, slices.Concat(s.weights, total[:n], s.moments, []*tensors.Tensor{in.schedule})...)
-	s.weights, s.moments = out[:n], out[n:]
+	out := s.descend.Run(nil, slices.Concat(s.weights, total[:n], s.moments, s.average, []*tensors.Tensor{in.schedule})...)
+	s.weights, s.moments, s.average = out[:n], out[n:][:len(s.moments)], out[n+len(s.moments):]
 	s.step++
 	return total[n]
 }
@@ -150,18 +159,21 @@ func sumGraph(in []*graph.Node) []*graph.Node {
 	return out
 }
 
-// descendGraph maps the weights, gradients, moments and schedule to the new weights and moments.
+// descendGraph maps the weights, gradients, moments, running average and schedule to the new weights, moments and average.
 func (s *Stepper) descendGraph(in []*graph.Node) []*graph.Node {
-	params, o := s.config.Params(), algorithms[s.recipe.Optimizer.Name]
-	n, schedule := len(params), graph.Split(in[len(in)-1], 0, 2)
-	size, decay := graph.Reshape(schedule[0]), graph.Reshape(schedule[1])
-	var weights, moments []*graph.Node
+	params, o := s.config.Params(), s.recipe.Optimizer
+	n, schedule := len(params), graph.Split(in[len(in)-1], 0, 4)
+	c := coefficients{graph.Reshape(schedule[0]), graph.Reshape(schedule[1]), graph.Reshape(schedule[2])}
+	var weights, moments, average []*graph.Node
 	for i, p := range params {
-		old := in[2*n+len(moments):][:len(o.moments(p))]
-		x, updated := o.update(p, in[i], in[n+i], old, size, decay)
-		weights, moments = append(weights, x), append(moments, updated...)
+		old := in[2*n+len(moments):][:len(algorithms[o.Name].moments(p))]
+		x, updated := o.update(p, in[i], in[n+i], old, c)
+		if weights, moments = append(weights, x), append(moments, updated...); len(s.average) > 0 {
+			mean := in[2*n+len(s.moments)+i]
+			average = append(average, graph.Add(mean, graph.Mul(graph.Sub(x, mean), graph.Reshape(schedule[3]))))
+		}
 	}
-	return append(weights, moments...)
+	return slices.Concat(weights, moments, average)
 }
 
 // Weights copies the weights to the host.
@@ -170,9 +182,17 @@ func (s *Stepper) Weights() transformer.Weights { return transformer.Download(s.
 // Moments copies the optimiser's moments to the host.
 func (s *Stepper) Moments() transformer.Weights { return transformer.Download(s.backend, s.moments) }
 
+// Average copies the running average to the host. It is nil if the recipe has none.
+func (s *Stepper) Average() transformer.Weights {
+	if len(s.average) == 0 {
+		return nil
+	}
+	return transformer.Download(s.backend, s.average)
+}
+
 // Close frees the device's memory.
 func (s *Stepper) Close() {
-	backend.Free(slices.Concat(s.weights, s.moments)...)
+	backend.Free(slices.Concat(s.weights, s.moments, s.average)...)
 	s.gradient.Close()
 	s.sum.Close()
 	s.descend.Close()

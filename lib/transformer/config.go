@@ -21,17 +21,19 @@ type Config struct {
 	Heads       int `json:"heads"`
 }
 
-// Preset returns one of Tensor2Tensor's sizes: "tiny", "base" or "big".
+// Preset returns a size: "tiny" or "small", or Tensor2Tensor's "base" or "big".
 func Preset(name string, vocab int) (Config, error) {
 	switch name {
 	case "tiny":
-		return Config{vocab, 2, 128, 512, 4}, nil
+		return Config{vocab, 2, 128, 256, 4}, nil
+	case "small":
+		return Config{vocab, 2, 192, 384, 4}, nil
 	case "base":
 		return Config{vocab, 6, 512, 2048, 8}, nil
 	case "big":
 		return Config{vocab, 6, 1024, 4096, 16}, nil
 	}
-	return Config{}, fmt.Errorf("no model is called %q: choose tiny, base or big", name)
+	return Config{}, fmt.Errorf("no model is called %q: choose tiny, small, base or big", name)
 }
 
 // Check reports a size that no model can have.

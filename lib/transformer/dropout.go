@@ -12,11 +12,14 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
-// Dropout gives the probability of each of Tensor2Tensor's three kinds of dropout.
+// Dropout gives the probability of each kind. The first three are Tensor2Tensor's.
 type Dropout struct {
-	Residual  float64 `json:"residual"`  // the embeddings, and each sublayer's output
-	Attention float64 `json:"attention"` // the attention weights
-	ReLU      float64 `json:"relu"`      // the feed-forward layer's hidden values
+	Residual  float64 `json:"residual" setting:"dropout"`            // the embeddings, and each sublayer's output
+	Attention float64 `json:"attention" setting:"attention_dropout"` // the attention weights
+	ReLU      float64 `json:"relu" setting:"relu_dropout"`           // the feed-forward layer's hidden values
+
+	Word    float64 `json:"word,omitzero" setting:"word_dropout"`       // the decoder's input tokens, so that it must rely on the source
+	Subword float64 `json:"subword,omitzero" setting:"subword_dropout"` // the longest matches, as the batches are made
 }
 
 // WithDropout turns dropout on, for training. random is an uploaded Randomness.
@@ -44,8 +47,16 @@ func generator(b compute.Backend) compute.RNGAlgorithm {
 	return compute.RNGPhilox
 }
 
-// dropout zeroes values at random and scales up the rest. Sixteen bits a value are fine enough for any rate.
+// dropout zeroes values at random and scales up the rest.
 func (m *Model) dropout(x *Node, rate float64) *Node {
+	if rate == 0 {
+		return x
+	}
+	return MulScalar(m.zeroSome(x, rate), 1/(1-rate))
+}
+
+// zeroSome draws sixteen bits a value, which are fine enough for any rate.
+func (m *Model) zeroSome(x *Node, rate float64) *Node {
 	if rate == 0 {
 		return x
 	}
@@ -53,5 +64,5 @@ func (m *Model) dropout(x *Node, rate float64) *Node {
 	var bits *Node
 	m.random, bits = RNGBitGenerator(generator(g.Backend()), m.random, shapes.Make(dtypes.Uint16, x.Shape().Dimensions...))
 	keep := GreaterOrEqual(bits, Scalar(g, dtypes.Uint16, math.Round(rate*math.MaxUint16)))
-	return MulScalar(Where(keep, x, ScalarZero(g, x.DType())), 1/(1-rate))
+	return Where(keep, x, ScalarZero(g, x.DType()))
 }

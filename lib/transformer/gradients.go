@@ -36,18 +36,18 @@ func affine(x, w, b *Node) *Node {
 	return withGradient(inputs,
 		func(in []*Node) *Node {
 			if b == nil {
-				return product(in[0], in[1], 0)
+				return Product(in[0], in[1], 0)
 			}
 			bias := ConvertDType(in[2], x.DType())
 			if isSmall(x, w) {
-				return Add(product(in[0], in[1], 0), InsertAxes(bias, 0))
+				return Add(Product(in[0], in[1], 0), InsertAxes(bias, 0))
 			}
 			return onEvenRows(in[0], func(x *Node) *Node {
 				return nn.Dense(x, in[1], bias, compute.DenseLayoutInputOutputs) // the same in one pass
 			})
 		},
 		func(_, dy *Node) []*Node {
-			return []*Node{product(dy, inputs[1], 1), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
+			return []*Node{Product(dy, inputs[1], 1), sumOfOuterProducts(x, dy), ReduceSum(ConvertDType(dy, w.DType()), 0)}
 		})
 }
 
@@ -56,7 +56,7 @@ func sumOfOuterProducts(a, b *Node) *Node {
 	if a.Shape().Dim(1) > b.Shape().Dim(1) {
 		return Transpose(sumOfOuterProducts(b, a), 0, 1)
 	}
-	return product(Transpose(a, 0, 1), b, 0)
+	return Product(Transpose(a, 0, 1), b, 0)
 }
 
 // softmax normalises along one axis.
@@ -96,12 +96,12 @@ func logNormaliser(x, embedding, ids, logit *Node) *Node {
 	var p *Node
 	return withGradient([]*Node{x, embedding},
 		func(in []*Node) *Node {
-			p = Softmax(ConvertDType(product(in[0], in[1], 1), logit.DType()))
+			p = Softmax(ConvertDType(Product(in[0], in[1], 1), logit.DType()))
 			known := Gather(p, Concatenate([]*Node{IotaLike(ids, 0), ids}, 1))
 			return Sub(StopGradient(logit), Log(AddScalar(known, 1e-30))) // since p = exp(logit) / Σ exp(logits)
 		},
 		func(_, dy *Node) []*Node {
 			p, dy := ConvertDType(p, x.DType()), InsertAxes(ConvertDType(dy, x.DType()), -1)
-			return []*Node{Mul(product(p, embedding, 0), dy), sumOfOuterProducts(p, Mul(x, dy))}
+			return []*Node{Mul(Product(p, embedding, 0), dy), sumOfOuterProducts(p, Mul(x, dy))}
 		})
 }

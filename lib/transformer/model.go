@@ -43,7 +43,7 @@ func (m *Model) forward(source, target tokens) *Node {
 	encoded := m.encode(source)
 	self, cross := causalMask(target), segmentMask(target, source)
 
-	x := m.embed(target.previous, target.position, target.ids.Shape().Dim(1))
+	x := m.embed(m.zeroSome(target.previous, m.rates.Word), target.position, target.ids.Shape().Dim(1))
 	return m.decode(x,
 		func(name string, x *Node) keyValues { return m.keysAndValues(name, x, self) },
 		func(name string) keyValues { return m.keysAndValues(name, encoded, cross) })

@@ -130,7 +130,7 @@ func TestLossIsTheDivergenceFromSmoothedLabels(t *testing.T) {
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	b, params := open(t), small.Params()
 	p := b.Program("gradients", func(in []*graph.Node) []*graph.Node {
-		loss := New(small, in[3:]).WithDropout(Dropout{0.1, 0.2, 0.3}, in[2]).Loss(in[0], in[1], 0.1)
+		loss := New(small, in[3:]).WithDropout(Dropout{0.1, 0.2, 0.3, 0.1, 0}, in[2]).Loss(in[0], in[1], 0.1)
 		return append(autodiff.Gradient(loss, in[3:]...), loss)
 	})
 	defer p.Close()

@@ -6,9 +6,9 @@ import (
 
 // Parts replace functions of the papers' model. Those that are nil stay as they are.
 type Parts struct {
-	Attention   Attention   `json:"-" setting:"attention"`
-	FeedForward FeedForward `json:"-" setting:"feed_forward"`
-	Positions   Positions   `json:"-" setting:"positions"`
+	Attention   Attention   `json:"-" setting:"attention_function"`
+	FeedForward FeedForward `json:"-" setting:"feed_forward_function"`
+	Positions   Positions   `json:"-" setting:"position_function"`
 }
 
 // Attention maps queries, keys and values to each head's output, [R, H, T, K], and the attention weights, [R, H, T, L].

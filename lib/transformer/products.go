@@ -7,11 +7,11 @@ import (
 // Matrix products that give the same bits on any number of threads. Training magnifies a difference in one last bit
 // until it is as large as that between two seeds.
 
-// product multiplies the rows of a with b along b's given axis: a·b for 0, and a·bᵀ for 1.
+// Product multiplies the rows of a with b along b's given axis: a·b for 0, and a·bᵀ for 1.
 //
 // The Go backend's kernel for small products rounds a row by its index in a thread's share. It never splits
 // a matrix of a batch, so a small product is made a batch of two.
-func product(a, b *Node, axis int) *Node {
+func Product(a, b *Node, axis int) *Node {
 	small := isSmall(a, b)
 	return onEvenRows(a, func(a *Node) *Node {
 		if !small {

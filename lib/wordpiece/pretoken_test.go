@@ -57,9 +57,8 @@ func TestAVocabularyKeepsItsRule(t *testing.T) {
 	}
 	for _, parent := range []*Vocab{awkwardVocab(Tensor2Tensor), awkwardVocab(KeepMarks)} {
 		for _, child := range []*Vocab{kept, cut} {
-			got, err := Transform(parent, child)
-			if err != nil || got.Rule() != child.Rule() || !slices.Equal(got.Pieces(word), child.Pieces(word)) {
-				t.Errorf("a %s child of a %s parent lost its rule (%v)", child.Rule(), parent.Rule(), err)
+			if got := Extend(parent, child); got.Rule() != child.Rule() || !slices.Equal(got.Pieces(word), child.Pieces(word)) {
+				t.Errorf("a %s child of a %s parent lost its rule", child.Rule(), parent.Rule())
 			}
 		}
 	}

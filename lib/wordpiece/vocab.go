@@ -72,11 +72,16 @@ func (v *Vocab) Encode(text string) []int32 {
 	var escaped []byte
 	for pretoken := range v.rule.pretokens(text) {
 		escaped = v.alphabet.appendEscaped(escaped[:0], pretoken)
-		for rest := escaped; len(rest) > 0; {
-			index, size := v.trie.longest(rest)
-			ids = append(ids, reserved+index)
-			rest = rest[size:]
-		}
+		ids = v.appendIDs(ids, escaped)
+	}
+	return ids
+}
+
+// appendIDs covers escaped text greedily with the longest subwords.
+func (v *Vocab) appendIDs(ids []int32, escaped []byte) []int32 {
+	for len(escaped) > 0 {
+		index, size := v.trie.longest(escaped)
+		ids, escaped = append(ids, reserved+index), escaped[size:]
 	}
 	return ids
 }

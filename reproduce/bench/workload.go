@@ -90,7 +90,7 @@ func NewWorkload(ctx context.Context, model string, display report.Display) (*Wo
 // batches returns the first n training batches.
 func (w *Workload) batches(n int) []train.Batch {
 	var batches []train.Batch
-	for batch, err := range train.Batches(train.InMemory(w.Pairs), w.Recipe.BatchTokens, w.Recipe.Seed) {
+	for batch, err := range w.Recipe.Batches(train.InMemory(w.Pairs)) {
 		if batches = append(batches, batch); len(batches) == n || err != nil { // text in memory has no errors
 			break
 		}

@@ -1,0 +1,34 @@
+package wordpiece
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Extend adds to a parent's vocabulary those of a child's subwords that it lacks. The parent's keep their ids, and so
+// what it knows of them. The result has the child's rule, without which the child's subwords could not be reached.
+func Extend(parent, child *Vocab) *Vocab {
+	subwords, has := slices.Clone(parent.subwords), map[string]bool{}
+	for _, subword := range parent.subwords[reserved:] {
+		has[subword] = true
+	}
+	for _, subword := range child.subwords[reserved:] {
+		if !has[subword] {
+			subwords = append(subwords, subword)
+		}
+	}
+	return newVocab(subwords, child.rule)
+}
+
+// Spell returns the ids with which v writes another vocabulary's subword.
+func (v *Vocab) Spell(subword string) (ids []int32) {
+	var text []byte
+	for _, r := range subword {
+		if v.alphabet[r] {
+			text = append(text, string(r)...)
+		} else {
+			text = fmt.Appendf(text, `\%d;`, r)
+		}
+	}
+	return v.appendIDs(nil, text)
+}
