@@ -1,12 +1,10 @@
 package code
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
-	"go/scanner"
 	"go/token"
 	"io/fs"
 	"path"
@@ -36,6 +34,7 @@ type file struct {
 	text       []byte
 	imports    map[string]string // paths by name
 	dotImports []string
+	guessed    []string // the paths of imports whose names are not written
 	unfollowed bool
 }
 
@@ -48,6 +47,10 @@ type decl struct {
 	nodes  []ast.Node
 }
 
+func (d *decl) isAlias() bool {
+	return d.kind == token.TYPE && d.nodes[0].(*ast.TypeSpec).Assign.IsValid()
+}
+
 func (p *pkg) parse(files fs.FS, withTests bool, follows func(file string) bool) error {
 	p.positions, p.files, p.names, p.methods = token.NewFileSet(), map[string]*file{}, map[string][]*decl{}, map[string][]*decl{}
 	names, _ := fs.Glob(files, "*.go") // the pattern is well formed
@@ -55,7 +58,7 @@ func (p *pkg) parse(files fs.FS, withTests bool, follows func(file string) bool)
 		return errors.New("there is no Go file")
 	}
 	for _, name := range names {
-		if !withTests && strings.HasSuffix(name, "_test.go") {
+		if !withTests && strings.HasSuffix(name, "_test.go") || name[0] == '.' || name[0] == '_' { // as the go command does
 			continue
 		}
 		f := &file{pkg: p, imports: map[string]string{}, unfollowed: follows != nil && !follows(name)}
@@ -69,6 +72,14 @@ func (p *pkg) parse(files fs.FS, withTests bool, follows func(file string) bool)
 		p.files[name] = f
 		f.index()
 	}
+	for name, decls := range p.names {
+		for _, d := range decls {
+			if d.isAlias() {
+				base := baseName(d.nodes[0].(*ast.TypeSpec).Type)
+				p.methods[base] = append(p.methods[base], p.methods[name]...)
+			}
+		}
+	}
 	return nil
 }
 
@@ -81,6 +92,8 @@ func (f *file) index() {
 		name := packageName.ReplaceAllString(importPath, "$1")
 		if spec.Name != nil {
 			name = spec.Name.Name
+		} else {
+			f.guessed = append(f.guessed, importPath)
 		}
 		if f.imports[name] = importPath; name == "." {
 			f.dotImports = append(f.dotImports, importPath)
@@ -91,16 +104,21 @@ func (f *file) index() {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
 			function := &decl{f, token.FUNC, d.Name, "", []ast.Node{d}}
-			if d.Recv != nil {
+			switch {
+			case d.Recv != nil:
 				add(f.pkg.methods, baseName(d.Recv.List[0].Type), function)
-			} else if d.Name.Name == "init" {
+			case d.Name.Name == "init":
 				f.pkg.inits = append(f.pkg.inits, function)
-			} else {
+			default:
 				add(f.pkg.names, d.Name.Name, function)
 			}
 		case *ast.GenDecl:
 			for _, one := range f.split(d) {
-				add(f.pkg.names, one.ident.Name, one)
+				if one.ident.Name != "_" {
+					add(f.pkg.names, one.ident.Name, one)
+				} else if one.kind == token.VAR { // it is there for what its value does
+					f.pkg.inits = append(f.pkg.inits, &decl{f, token.FUNC, one.ident, "", one.nodes})
+				}
 			}
 		}
 	}
@@ -122,7 +140,7 @@ func (f *file) split(group *ast.GenDecl) (decls []*decl) {
 				if last.Type != nil {
 					d.nodes = append(d.nodes, last.Type)
 				}
-				if group.Tok == token.CONST && strings.Contains(d.tokens(), "iota") {
+				if group.Tok == token.CONST && slices.Contains(d.words(), "iota") {
 					d.detail = fmt.Sprint("iota ", iota)
 				}
 				decls = append(decls, d)
@@ -152,45 +170,14 @@ func baseName(typ ast.Expr) string {
 		return t.Sel.Name
 	case *ast.StarExpr:
 		return baseName(t.X)
+	case *ast.ParenExpr:
+		return baseName(t.X)
 	case *ast.IndexExpr:
 		return baseName(t.X)
 	case *ast.IndexListExpr:
 		return baseName(t.X)
 	}
 	return ""
-}
-
-// tokens is d without comments and layout. In the library the wording of messages is left out too.
-func (d *decl) tokens() string {
-	var words []string
-	if d.ident != nil {
-		words = []string{d.pkg.name, d.kind.String(), d.ident.Name, d.detail}
-	}
-	for _, node := range d.nodes {
-		text := d.text[node.Pos()-d.FileStart : node.End()-d.FileStart]
-		var s scanner.Scanner
-		s.Init(token.NewFileSet().AddFile("", -1, len(text)), text, nil, 0)
-		inMessage := false
-		for _, t, literal := s.Scan(); t != token.EOF; _, t, literal = s.Scan() {
-			n := len(words)
-			if inMessage = inMessage && (t == token.STRING || t == token.ADD) || d.pkg.library && startsMessage(words, t); inMessage {
-				continue
-			}
-			switch {
-			case t == token.SEMICOLON:
-				literal = ""
-			case (t == token.RPAREN || t == token.RBRACE || t == token.RBRACK) && (words[n-1] == "," || words[n-1] == ";"):
-				words = words[:n-1]
-			}
-			words = append(words, cmp.Or(literal, t.String()))
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func startsMessage(before []string, next token.Token) bool {
-	return next == token.STRING && len(before) > 4 && before[len(before)-1] == "(" &&
-		(slices.Contains([]string{"Errorf", "Logf", "logf"}, before[len(before)-2]) || before[len(before)-4] == "errors")
 }
 
 func (f *file) where(at token.Pos) string {

@@ -2,10 +2,12 @@
 // reaches. Comments, layout, the order of declarations and the package's name change nothing, so a notebook's cell
 // has the hash of its headless copy, on every machine.
 //
-// index.go finds source, declarations.go parses it, reach.go follows it, and function.go starts from a running value.
+// index.go finds source, declarations.go parses it and reach.go follows it. function.go and types.go start from a
+// running value. variables.go and changes.go tell which variables have values that the source does not show.
 package code
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,8 +19,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
 )
 
 // An Index finds the source of the running program. It is safe for concurrent use.
@@ -26,10 +30,12 @@ type Index struct {
 	mu         sync.Mutex
 	library    fs.FS
 	module     *modfile.File
+	built      []*debug.Module  // what the program was compiled with
 	root       string           // where the library's module was compiled
 	unfollowed []string         // see NewIndex
 	embedded   map[string]fs.FS // by their folder in the module
 	packages   map[string]*pkg  // by folder
+	running    map[string]*pkg  // those that a function or a method was found in, by import path
 	hashes     map[any]*reach   // by where each started
 }
 
@@ -42,8 +48,9 @@ func NewIndex(library fs.FS, unfollowed ...string) *Index {
 		panic(fmt.Sprint("the library's source has no sound go.mod: ", err)) // it is embedded, so this is a fault of the build
 	}
 	_, self, _, _ := runtime.Caller(0)
-	return &Index{library: library, module: module, root: strings.TrimSuffix(self, "lib/stage/code/index.go"), unfollowed: unfollowed,
-		embedded: map[string]fs.FS{}, packages: map[string]*pkg{}, hashes: map[any]*reach{}}
+	build, _ := debug.ReadBuildInfo()
+	return &Index{library: library, module: module, built: cmp.Or(build, new(debug.BuildInfo)).Deps, root: strings.TrimSuffix(self, "lib/stage/code/index.go"), unfollowed: unfollowed,
+		embedded: map[string]fs.FS{}, packages: map[string]*pkg{}, running: map[string]*pkg{}, hashes: map[any]*reach{}}
 }
 
 // Embed adds users' packages below one of the module's folders, for a program that runs without a checkout.
@@ -105,22 +112,32 @@ func (x *Index) packageOf(file string) (*pkg, error) {
 func (x *Index) onDisk(dir, name string, withTests bool) (*pkg, error) {
 	return x.load(fmt.Sprint(dir, name, withTests), func() (*pkg, error) {
 		p := &pkg{name: name, dir: dir}
-		if err := p.parse(os.DirFS(dir), withTests, nil); err != nil {
+		err := errors.New("that is not a full path") // and would name other source in another working folder
+		if filepath.IsAbs(dir) {
+			err = p.parse(os.DirFS(dir), withTests, nil)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("a key follows a function's source, which cannot be read in %s (%w); run the program where it was built, without -trimpath", dir, err)
 		}
 		return p, p.checkCompiled()
 	})
 }
 
+var started = time.Now()
+
 // checkCompiled refuses source that was edited after the program was built, as its key would name other code than runs.
 func (p *pkg) checkCompiled() error {
 	program, _ := os.Executable()
-	built, err := os.Stat(program)
-	if err != nil || strings.Contains(program, "go-build") { // go run and go test have just compared them
-		return err
+	built := started // go run and go test compare them first, and may then run an old file
+	if !strings.Contains(program, "go-build") {
+		info, err := os.Stat(program)
+		if err != nil {
+			return err
+		}
+		built = slices.MinFunc([]time.Time{started, info.ModTime()}, time.Time.Compare) // it may have been built again since
 	}
 	for name := range p.files {
-		if info, err := os.Stat(filepath.Join(p.dir, name)); err != nil || info.ModTime().After(built.ModTime()) {
+		if info, err := os.Stat(filepath.Join(p.dir, name)); err != nil || info.ModTime().After(built) {
 			return fmt.Errorf("%s has changed since this program was built; build it again", filepath.Join(p.dir, name))
 		}
 	}
@@ -140,20 +157,27 @@ func (x *Index) imported(from *pkg, importPath string) (p *pkg, version string, 
 			return p, "", err
 		}
 	}
-	if first, _, _ := strings.Cut(importPath, "/"); !strings.Contains(first, ".") {
-		return nil, "", nil // the standard library, whose results stay the same
-	}
+	version, err = x.version(importPath, within)
+	return nil, version, err
+}
+
+// version identifies the module that a package is within. The build's own list counts first, as a user's go.mod may
+// ask for a later version than the library's.
+func (x *Index) version(importPath string, within func(module string) bool) (string, error) {
+	modules := slices.Clone(x.built)
 	for _, required := range x.module.Require {
-		if within(required.Mod.Path) {
-			return nil, required.Mod.Version, nil
-		}
+		modules = append(modules, &debug.Module{Path: required.Mod.Path, Version: required.Mod.Version})
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range build.Deps {
-			if within(module.Path) && module.Sum != "" && module.Replace == nil {
-				return nil, module.Version, nil
-			}
+	modules = slices.DeleteFunc(modules, func(m *debug.Module) bool { return !within(m.Path) })
+	if len(modules) > 0 {
+		module := slices.MaxFunc(modules, func(a, b *debug.Module) int { return len(a.Path) - len(b.Path) })
+		if module.Replace == nil && semver.IsValid(module.Version) {
+			return module.Version, nil
+		} else if module.Replace != nil && semver.IsValid(module.Replace.Version) {
+			return module.Replace.Path + " " + module.Replace.Version, nil
 		}
+	} else if first, _, _ := strings.Cut(importPath, "/"); !strings.Contains(first, ".") && importPath != "C" {
+		return "", nil // the standard library, whose results stay the same
 	}
-	return nil, "", errors.New("a key cannot follow " + importPath + ", which has no published version; copy what you use of it into a cell")
+	return "", errors.New("a key cannot follow " + importPath + ", which has no published version; copy what you use of it into a cell")
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
+	"strings"
 )
 
 // A user's function may read variables. Where their declarations do not show their values, the key must be told them.
@@ -27,17 +29,16 @@ func (r *reach) capture(d *decl, name *ast.Ident) {
 		i := slices.IndexFunc(declared.Lhs, func(left ast.Expr) bool { return left.Pos() == name.Obj.Pos() })
 		local = d.variable(token.VAR, declared.Lhs[i].(*ast.Ident), declared.Rhs, i, len(declared.Lhs))
 	}
-	for seen := range r.seen {
-		if local != nil && seen.ident == local.ident {
-			return
-		}
-	}
 	replaced, changed := d.pkg.assignments(name, d.nodes[0].Pos())
 	switch {
 	case replaced != "":
 		r.err = cmp.Or(r.err, errReassigned(name, replaced))
 	case local != nil && (local.kind != token.VAR || !changed && isLiteral(local)):
-		r.add(local)
+		r.lines[r.line(d)+" takes "+r.line(local)] = true // two scopes may each have a variable of this name
+		if !r.captured[name.Obj.Pos()] {
+			r.captured[name.Obj.Pos()] = true
+			r.add(local)
+		}
 	default:
 		r.unknown[name.Name] = true
 	}
@@ -65,21 +66,28 @@ func (r *reach) shows(d *decl) bool {
 	if replaced != "" {
 		r.err = cmp.Or(r.err, errReassigned(d.ident, replaced))
 	}
-	if changed || d.detail == "no value" || isEmpty(d.nodes[0]) || r.index.readsOutside(d) {
+	if changed || d.detail == "no value" || isMutable(d.nodes[0]) || r.index.isShared(d) || r.index.readsOutside(d) ||
+		!isScalar(d.nodes[0]) && r.index.mayChange(d.pkg, d.ident, map[token.Pos]bool{}) {
 		r.unknown[d.ident.Name] = true
 	}
 	return !r.unknown[d.ident.Name]
 }
 
-// isEmpty reports whether a value is a container that is there to be filled.
-func isEmpty(value ast.Node) bool {
+// isShared reports whether a variable can be set by packages that a key does not see.
+func (x *Index) isShared(d *decl) bool {
+	isCells := d.Name.Name == "main" || d.pkg.name == "" && (d.pkg.dir == "" || strings.HasPrefix(d.pkg.dir, x.root))
+	return !isCells && d.ident.IsExported() && d.Scope.Lookup(d.ident.Name) == d.ident.Obj
+}
+
+// isMutable reports whether a value is a container that is there to be filled, or a generator of random numbers.
+func isMutable(value ast.Node) bool {
 	switch v := value.(type) {
 	case *ast.UnaryExpr:
-		return isEmpty(v.X)
+		return isMutable(v.X)
 	case *ast.CompositeLit:
 		return len(v.Elts) == 0
 	case *ast.CallExpr:
-		return baseName(v.Fun) == "make" || baseName(v.Fun) == "new"
+		return slices.Contains([]string{"make", "new", "rand.New"}, types.ExprString(v.Fun))
 	}
 	return false
 }
@@ -88,54 +96,7 @@ func isEmpty(value ast.Node) bool {
 func (x *Index) readsOutside(d *decl) bool {
 	if x.hashes[d] == nil {
 		x.hashes[d] = new(reach) // for a function that refers to its own variable
-		x.hashes[d] = x.reach(nil, &decl{file: d.file, kind: token.FUNC, nodes: d.nodes})
+		x.hashes[d] = x.reach(false, nil, &decl{file: d.file, kind: token.FUNC, nodes: d.nodes})
 	}
 	return x.hashes[d].reads != ""
-}
-
-// assignments tells where a variable is given another value after a position, and whether it or its contents ever change.
-func (p *pkg) assignments(variable *ast.Ident, after token.Pos) (replaced string, changed bool) {
-	for _, f := range p.files {
-		perIteration := map[ast.Node]bool{} // each turn of a loop has its own variable
-		for node := range ast.Preorder(f.File) {
-			var targets []ast.Expr
-			switch n := node.(type) {
-			case *ast.ForStmt:
-				perIteration[n.Post] = true
-			case *ast.AssignStmt:
-				targets = n.Lhs
-			case *ast.IncDecStmt:
-				targets = []ast.Expr{n.X}
-			case *ast.UnaryExpr:
-				if n.Op == token.AND {
-					targets = []ast.Expr{&ast.StarExpr{X: n.X}}
-				}
-			}
-			for _, target := range targets {
-				name := rootOf(target)
-				if name == nil || name.Name != variable.Name || name.Obj != nil && (name.Obj != variable.Obj || name.Obj.Pos() == name.Pos()) {
-					continue
-				}
-				if changed = true; target == ast.Expr(name) && name.Pos() > after && !perIteration[node] {
-					replaced = f.where(name.Pos())
-				}
-			}
-		}
-	}
-	return replaced, changed
-}
-
-// rootOf is x for x, x.field, x[i] and *x.
-func rootOf(target ast.Expr) *ast.Ident {
-	switch t := ast.Unparen(target).(type) {
-	case *ast.Ident:
-		return t
-	case *ast.SelectorExpr:
-		return rootOf(t.X)
-	case *ast.IndexExpr:
-		return rootOf(t.X)
-	case *ast.StarExpr:
-		return rootOf(t.X)
-	}
-	return nil
 }
