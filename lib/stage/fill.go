@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +42,9 @@ func (s *Store) fill(ctx context.Context, step Step, verify bool) error {
 	if record.Inputs, err = s.prepare(step); err == nil {
 		removeTemporary(s.Folder(step.Key))
 		err = step.Compute(ctx, s.Folder(step.Key), &record)
+	}
+	if now, lost := s.inputs(step.Needs); err == nil && lost == nil && !maps.Equal(now, record.Inputs) {
+		err = errors.New("a result that it needs came out otherwise meanwhile; run this again")
 	}
 	if record.Seconds = time.Since(start).Round(time.Millisecond).Seconds(); err == nil {
 		err = s.finish(record)
@@ -112,40 +117,49 @@ func (s *Store) prepare(step Step) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inputs, cmp.Or(writeText(filepath.Join(dir, nameFile), step.Name+"\n"), writeText(filepath.Join(dir, inputsFile), fmt.Sprint(inputs)))
+	return inputs, s.begin(step.Key, step.Name, inputs)
+}
+
+// begin notes what a stage's files are made from, before any is written.
+func (s *Store) begin(key, name string, inputs map[string]string) error {
+	return cmp.Or(writeText(filepath.Join(s.Folder(key), nameFile), name+"\n"), writeText(filepath.Join(s.Folder(key), inputsFile), fmt.Sprint(inputs)))
 }
 
 // replacedMark joins a key and a digest into the name of a result that was set aside.
 const replacedMark = ".was-"
 
 // setAside moves a result into a folder of its own, so that computing it again loses nothing. It leaves copies of the
-// files that are to be kept. The record goes first, so that a kill leaves an unfinished stage and not a broken one.
+// files that are to be kept. The record goes last: until then it tells, after a kill too, which files must not be resumed from.
 func (s *Store) setAside(key string, keep func(name, sum string) bool) error {
+	dir := s.Folder(key)
+	if err := os.RemoveAll(filepath.Join(dir, Scratch)); err != nil {
+		return err
+	}
 	sums, err := s.results(key)
 	if err != nil {
 		return err
 	}
 	old, err := s.Record(key)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && len(sums) == 0 {
+		return nil
+	} else if err != nil || old.Format == 1 {
 		old.Files = sums
 	}
-	dir, aside := s.Folder(key), s.Folder(key+replacedMark+Record{Files: old.Files}.Digest())
-	move := func(name string) error {
-		_ = os.MkdirAll(filepath.Dir(filepath.Join(aside, name)), 0o755) // the rename reports a failure
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(aside, name)); !errors.Is(err, fs.ErrNotExist) {
+	aside := s.Folder(key + replacedMark + Record{Files: old.Files}.Digest())
+	if err := writeText(filepath.Join(aside, lockFile), ""); err != nil {
+		return err
+	}
+	for _, name := range append(slices.Sorted(maps.Keys(sums)), nameFile, recordFile) {
+		if isResult(name) && keep(name, sums[name]) {
+			err = WriteFile(filepath.Join(aside, name), func(w io.Writer) error { return copyFile(w, os.DirFS(dir), name) })
+		} else if err = os.MkdirAll(filepath.Dir(filepath.Join(aside, name)), 0o755); err == nil {
+			err = os.Rename(filepath.Join(dir, name), filepath.Join(aside, name))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return nil
 	}
-	err = cmp.Or(writeText(filepath.Join(aside, lockFile), ""), move(recordFile), move(nameFile), os.RemoveAll(filepath.Join(dir, Scratch)))
-	for name, sum := range sums {
-		if err == nil && keep(name, sum) {
-			err = WriteFile(filepath.Join(aside, name), func(w io.Writer) error { return copyFile(w, os.DirFS(dir), name) })
-		} else if err == nil {
-			err = move(name)
-		}
-	}
-	return err
+	return nil
 }
 
 // finish writes a step's record. What was set aside for it goes, if the same has come out again.
@@ -167,12 +181,15 @@ func (s *Store) finish(r Record) (err error) {
 
 // removeTemporary deletes the files that a killed process was writing.
 func removeTemporary(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
-			_ = os.Remove(filepath.Join(dir, entry.Name())) // at worst it takes up room
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == Scratch {
+			return fs.SkipDir // where parts may be at work
 		}
-	}
+		if err == nil && !entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			_ = os.Remove(filepath.Join(dir, name)) // at worst it takes up room
+		}
+		return nil
+	})
 }
 
 // SavedSince reports whether an unfinished stage has saved any work since a time.

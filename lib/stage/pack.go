@@ -15,7 +15,7 @@ import (
 
 // A pack is a zip archive laid out as Heirloom's home is: stages/KEY/FILE and corpora/FILE. Its comment gives its format,
 // and the number of its members.
-const packComment = "heirloom pack 2, %d members"
+const packComment = "heirloom pack %d, %d members"
 
 // Pack writes finished stages, and some files of the folder corpora beside the store, into a new file.
 func (s *Store) Pack(ctx context.Context, file string, keys, corpora []string) error {
@@ -28,6 +28,9 @@ func (s *Store) Pack(ctx context.Context, file string, keys, corpora []string) e
 		record, recordErr := s.Record(key)
 		if err = cmp.Or(err, recordErr); err != nil {
 			return err
+		}
+		if !s.Has(key) || slices.ContainsFunc(record.Needs, func(need string) bool { return !slices.Contains(keys, need) }) {
+			return fmt.Errorf("%s cannot be packed without the results that it was made from; compute it again first", record.Name)
 		}
 		for _, name := range append(slices.Collect(maps.Keys(record.Files)), recordFile) {
 			members[path.Join("stages", key, name)] = filepath.Join(dir, name)
@@ -51,7 +54,7 @@ func (s *Store) Pack(ctx context.Context, file string, keys, corpora []string) e
 				return err
 			}
 		}
-		return cmp.Or(archive.SetComment(fmt.Sprintf(packComment, len(members))), archive.Close())
+		return cmp.Or(archive.SetComment(fmt.Sprintf(packComment, Format, len(members))), archive.Close())
 	})
 }
 

@@ -41,11 +41,11 @@ type Damage struct{ Key, File string }
 
 func (d *Damage) Error() string { return fmt.Sprintf("%s of the stage %s is damaged", d.File, d.Key) }
 
-// errNewer is the format of a record that a later Heirloom wrote.
+// errNewer is the format of a record or a pack that a later Heirloom wrote.
 type errNewer int
 
 func (e errNewer) Error() string {
-	return fmt.Sprintf("a stage has format %d, and this Heirloom reads up to %d: update Heirloom", int(e), Format)
+	return fmt.Sprintf("it has format %d, and this Heirloom reads up to %d: update Heirloom", int(e), Format)
 }
 
 var noChecksum = strings.Repeat("0", 2*sha256.Size)

@@ -171,18 +171,22 @@ func (s *Store) Prune(runs, picked []Run) error {
 		return fmt.Errorf("%s is running, and may need what would be deleted; prune when it has ended", runs[at].Key)
 	}
 	for _, run := range slices.Backward(picked) {
-		if err := s.remove(run.Key); err != nil {
+		if err := s.remove(run); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Store) remove(key string) error {
+func (s *Store) remove(run Run) error {
+	key := run.Key
 	lock := s.lock(key)
 	defer lock.Close()
 	if free, err := lock.TryLock(); err != nil || !free {
 		return cmp.Or(err, fmt.Errorf("%s is running; stop that process first", key))
+	}
+	if _, err := s.Record(key); err == nil && run.State == Unfinished {
+		return fmt.Errorf("%s has finished since it was listed, and stays; prune again", key)
 	}
 	return s.empty(key)
 }

@@ -15,7 +15,7 @@ func (s *Store) Run(ctx context.Context, plans []Plan, slots int, done func(plan
 		run.plans = append(run.plans, plan.Missing())
 	}
 	for next := 0; next < len(plans); {
-		run.start(ctx, slots)
+		run.start(ctx, max(1, slots))
 		if run.failures[next] != nil || !slices.ContainsFunc(run.plans[next], func(step Step) bool { return !run.stored[step.Key] }) {
 			done(next, run.failures[next])
 			next++

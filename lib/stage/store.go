@@ -36,7 +36,7 @@ const Scratch = "scratch"
 // isResult tells a stage's own files from the store's, and from those that are being written.
 func isResult(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return !slices.Contains([]string{recordFile, lockFile, nameFile, inputsFile, Scratch}, top) && !strings.HasPrefix(top, ".")
+	return !slices.Contains([]string{recordFile, lockFile, nameFile, inputsFile, Scratch}, top) && !strings.Contains("/"+name, "/.")
 }
 
 // Folder returns a stage's folder, whatever is in it.
@@ -125,11 +125,14 @@ func (s *Store) checksum(key, name string) (string, error) {
 	if sum, known := s.checksums.Load(state); known {
 		return sum.(string), nil
 	}
+	settled := time.Since(state.changed) > 2*time.Second // else another write could get the same time from a coarse clock
 	sum, err := checksum(os.DirFS(s.Folder(key)), name)
 	if err != nil {
 		return "", err
 	}
-	s.checksums.Store(state, sum)
+	if settled {
+		s.checksums.Store(state, sum)
+	}
 	return sum, nil
 }
 

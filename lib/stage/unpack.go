@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -12,9 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // Unpacked counts a pack's stages.
@@ -33,13 +30,20 @@ func (s *Store) Unpack(ctx context.Context, file string, isCorpus func(name stri
 		return Unpacked{}, err
 	}
 	defer func() { _ = f.Close() }()
-	u := unpacker{store: s, ctx: ctx, sums: map[string]map[string]string{}, records: map[string]Record{}, usable: map[string]bool{}}
-	if err = u.verify(f, isCorpus); err != nil {
-		if _, newer := errors.AsType[errNewer](err); !newer && ctx.Err() == nil {
+	info, err := f.Stat()
+	if err != nil {
+		return Unpacked{}, err
+	}
+	pack, err := verify(ctx, f, info.Size(), isCorpus)
+	if err != nil {
+		if _, newer := errors.AsType[errNewer](err); newer {
+			err = fmt.Errorf("%s: %w", file, err)
+		} else if ctx.Err() == nil {
 			err = fmt.Errorf("%s is damaged, or is not from heirloom runs pack (%s); nothing was unpacked, so copy it again", file, err.Error())
 		}
 		return Unpacked{}, err
 	}
+	u := unpacker{verified: pack, store: s, ctx: ctx, usable: map[string]bool{}}
 	for _, key := range slices.Sorted(maps.Keys(u.records)) {
 		if err := u.stage(key); err != nil {
 			return u.Unpacked, err
@@ -55,72 +59,10 @@ func (s *Store) Unpack(ctx context.Context, file string, isCorpus func(name stri
 
 type unpacker struct {
 	Unpacked
-	store   *Store
-	ctx     context.Context
-	pack    *zip.Reader
-	sums    map[string]map[string]string // of each stage's results, by key and name
-	records map[string]Record
-	corpora []string
-	usable  map[string]bool // by key, once it is known whether the store has the pack's own stage
-}
-
-var stageMember = regexp.MustCompile(`^stages/([a-z0-9]+-[0-9a-f]{16})/(.+)$`)
-
-// verify reads every member.
-func (u *unpacker) verify(file *os.File, isCorpus func(string) bool) error {
-	info, err := file.Stat()
-	if err == nil {
-		u.pack, err = zip.NewReader(file, info.Size())
-	}
-	if err != nil {
-		return err
-	}
-	for _, member := range u.pack.File {
-		if err := cmp.Or(u.ctx.Err(), u.read(file, member, isCorpus)); err != nil {
-			return fmt.Errorf("%q: %w", member.Name, err)
-		}
-	}
-	if u.pack.Comment != "" && u.pack.Comment != fmt.Sprintf(packComment, len(u.pack.File)) || len(u.sums) == 0 {
-		return errors.New("members are missing")
-	}
-	for key, sums := range u.sums {
-		r, has := u.records[key]
-		if !has || r.Format > 1 && !maps.Equal(r.Files, sums) || slices.ContainsFunc(r.Needs, func(need string) bool { return u.sums[need] == nil }) {
-			return fmt.Errorf("%s is not whole", key)
-		}
-	}
-	return nil
-}
-
-func (u *unpacker) read(file io.ReaderAt, member *zip.File, isCorpus func(string) bool) error {
-	// No checksum covers a name, but it stands twice: in the directory, and just before the data.
-	name := make([]byte, len(member.Name))
-	offset, err := member.DataOffset()
-	if err == nil {
-		_, err = file.ReadAt(name, offset-int64(len(name)))
-	}
-	corpus, inCorpora := strings.CutPrefix(member.Name, "corpora/")
-	match := stageMember.FindStringSubmatch(member.Name)
-	if err != nil || string(name) != member.Name || !fs.ValidPath(member.Name) || strings.Contains(member.Name, `\`) || !member.Mode().IsRegular() ||
-		match == nil && (!inCorpora || corpus != path.Base(corpus) || !isCorpus(corpus)) {
-		return errors.New("it is neither a stage's file nor a corpus")
-	}
-	sum, err := checksum(u.pack, member.Name)
-	if inCorpora {
-		u.corpora = append(u.corpora, corpus)
-		return err
-	}
-	key := match[1]
-	if u.sums[key] == nil {
-		u.sums[key] = map[string]string{}
-	}
-	if isResult(match[2]) {
-		u.sums[key][match[2]] = sum
-	} else if match[2] == recordFile && err == nil {
-		text, _ := fs.ReadFile(u.pack, member.Name) // it has just been read
-		u.records[key], err = parseRecord(key, text)
-	}
-	return err
+	*verified
+	store  *Store
+	ctx    context.Context
+	usable map[string]bool // by key, once it is known whether the store has the pack's own stage
 }
 
 // stage unpacks one, after all that it was made from.
@@ -152,18 +94,21 @@ func (u *unpacker) stage(key string) error {
 	if own.Format == 1 {
 		own.Files, record.Files = have, u.sums[key]
 	}
+	_, newer := errors.AsType[errNewer](unfinished)
+	_, damaged := errors.AsType[*Damage](unfinished)
 	switch {
-	case unfinished == nil && own.Digest() != record.Digest():
+	case newer, unfinished == nil && own.Digest() != record.Digest():
 		u.Different = append(u.Different, key)
 		return nil
 	case unfinished == nil:
 		u.Had++
-	case len(have) > 0 && !maps.Equal(have, u.sums[key]):
-		err = u.store.setAside(key, func(string, string) bool { return false })
-		have = nil
-		fallthrough
-	default:
+	case damaged, errors.Is(unfinished, fs.ErrNotExist):
+		if have, err = u.makeRoom(key, have); err != nil {
+			return err
+		}
 		u.Added++
+	default:
+		return unfinished
 	}
 	u.usable[key] = true
 	for name, sum := range u.sums[key] {
@@ -172,10 +117,21 @@ func (u *unpacker) stage(key string) error {
 		}
 	}
 	if err == nil && unfinished != nil {
-		err = cmp.Or(writeText(filepath.Join(u.store.Folder(key), inputsFile), fmt.Sprint(record.Inputs)),
-			u.extract(path.Join("stages", key, recordFile), filepath.Join(u.store.Folder(key), recordFile)))
+		err = u.extract(path.Join("stages", key, recordFile), filepath.Join(u.store.Folder(key), recordFile))
 	}
 	return err
+}
+
+// makeRoom sets aside an unfinished stage's files unless they are the pack's own, and returns those that stay.
+func (u *unpacker) makeRoom(key string, have map[string]string) (map[string]string, error) {
+	err := os.RemoveAll(filepath.Join(u.store.Folder(key), Scratch))
+	if err == nil && slices.ContainsFunc(slices.Collect(maps.Keys(have)), func(name string) bool { return have[name] != u.sums[key][name] }) {
+		have, err = nil, u.store.setAside(key, func(string, string) bool { return false })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return have, u.store.begin(key, u.records[key].Name, u.records[key].Inputs)
 }
 
 func (u *unpacker) extract(member, to string) error {
