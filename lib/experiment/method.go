@@ -13,6 +13,8 @@ type Method struct {
 	Baseline, Parent Model
 	// Children holds the fine-tuned child and, with monolingual text, the mixed and the final authentic stage.
 	Children []Model
+	// NoBaseline leaves the baseline untrained. With an Imported parent, the method is then plain fine-tuning.
+	NoBaseline bool
 }
 
 // NewMethod describes a parent, its child and a baseline. Each trains until its dev score stops rising, but the
@@ -63,8 +65,13 @@ func (m Model) own(title string) Model {
 	return m.Named(title)
 }
 
-// Models returns the baseline, the parent and the children.
-func (m Method) Models() []Model { return append([]Model{m.Baseline, m.Parent}, m.Children...) }
+// Models returns any baseline, the parent and the children.
+func (m Method) Models() (models []Model) {
+	if !m.NoBaseline {
+		models = []Model{m.Baseline}
+	}
+	return slices.Concat(models, []Model{m.Parent}, m.Children)
+}
 
 // Backtranslation returns the method's, if it has monolingual text.
 func (m Method) Backtranslation() (_ Backtranslation, has bool) {
