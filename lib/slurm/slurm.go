@@ -1,116 +1,128 @@
-// Package slurm submits and watches jobs through Slurm's own commands. The scheduling is all Slurm's.
+// Package slurm has a Slurm cluster store the missing steps of a plan, one job for each. It submits and watches them
+// through Slurm's own commands, and the scheduling is all Slurm's. It knows nothing of translation.
+//
+// A step with parts is a job array, and then a job with no GPU that joins them.
 package slurm
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
+
+	"github.com/heirloom-mt/heirloom/lib/stage"
 )
 
-// A Job is one command to run on the cluster.
-type Job struct {
-	Name, Log string
-	Command   []string
-	Env       []string // as NAME=value, besides the submitter's own
-	After     []int    // jobs that must succeed first; if one fails, this one is cancelled
+// A Config says what the jobs run, and what they ask of Slurm.
+type Config struct {
+	Store *stage.Store // which every node sees; its Log is told of the jobs
+	Dir   string       // likewise, for the logs and a copy of Program
 
-	// Options of sbatch. Slurm lets the environment and then Options override the Defaults.
-	Defaults, Options []string
+	// A job runs Program with Args, --key KEY and in an array --part N, which it must hand to Work.
+	Program string
+	Args    []string
+	Env     []string // as NAME=value, which a job gets whatever sbatch's --export says
+
+	Options, GPUOptions []string // of sbatch, one word each: for every job, and for those that use a GPU
+	GRES                string   // what the latter ask for, or none; by default one GPU, if the cluster has any
 }
 
-// Submit queues a job and returns its id.
-func Submit(ctx context.Context, job Job) (int, error) {
-	script := "#!/bin/sh\n"
-	for _, option := range job.Defaults {
-		script += "#SBATCH " + option + "\n"
+// A Cluster is a Slurm that answers.
+type Cluster struct {
+	Config
+	name    string // if the user has chosen one of several
+	hasGPUs bool
+
+	pause    time.Duration // between the first looks at the queue
+	lag      time.Duration // for which a shared file system may hide a node's files
+	patience time.Duration // with a controller that does not answer
+}
+
+// Open checks the options, and that Slurm is there.
+func Open(ctx context.Context, config Config) (_ *Cluster, err error) {
+	c := &Cluster{Config: config, pause: time.Second, lag: 90 * time.Second, patience: 10 * time.Minute}
+	if c.Dir, err = filepath.Abs(c.Dir); err != nil {
+		return nil, err
 	}
-	if job.Env != nil {
-		script += "export" + quote(job.Env) + "\n"
+	if err = c.check(); err != nil {
+		return nil, err
 	}
-	script += "exec" + quote(job.Command) + "\n" // so that a signal for the script reaches the command
-	// These come after the user's options, since finding the job again depends on them.
-	args := slices.Concat(job.Options, []string{"--parsable", "--job-name=" + job.Name, "--open-mode=append",
-		"--output=" + strings.ReplaceAll(job.Log, "%", "%%"), "--kill-on-invalid-dep=yes"})
-	if len(job.After) > 0 {
-		after := "--dependency=afterok"
-		for _, id := range job.After {
-			after += ":" + strconv.Itoa(id)
-		}
-		args = append(args, after)
+	if c.name, err = c.clusterName(); err != nil {
+		return nil, err
 	}
-	out, err := run(ctx, script, "sbatch", args...)
+	out, err := c.ask(ctx, "sinfo", "--noheader", "--all", "--format=%G")
+	c.hasGPUs = slices.ContainsFunc(strings.FieldsFunc(out, func(r rune) bool { return r == ',' || r == '\n' }), isGPU)
+	return c, err
+}
+
+func isGPU(gres string) bool { return strings.HasPrefix(gres+":", "gpu:") }
+
+// Run submits the missing steps that have no job yet, and waits until no more can be stored. If some are not, the
+// error is an *Unfinished. Cancelling ctx leaves the jobs running.
+func (c *Cluster) Run(ctx context.Context, plan stage.Plan) error {
+	jobs := jobsOf(plan)
+	if len(jobs) == 0 {
+		return nil
+	}
+	err := c.submit(ctx, jobs)
+	if err == nil {
+		err = c.watch(ctx, jobs)
+	}
+	if ctx.Err() != nil && slices.ContainsFunc(jobs, func(j *job) bool { return j.active() }) {
+		logf(c.Store, "The jobs go on. Run this again to attach to them, or stop them with scancel.")
+	}
 	if err != nil {
-		return 0, err
+		return err
 	}
-	id, _, _ := strings.Cut(strings.TrimSpace(out), ";") // a cluster's name may follow
-	return strconv.Atoi(id)
+	return c.explain(jobs)
 }
 
-func quote(words []string) (line string) {
-	for _, word := range words {
-		line += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+// jobName lets a later run find a job. It names the folder too, since one user may have several stores.
+func (c *Cluster) jobName(j *job) string {
+	name := fmt.Sprintf("heirloom-%.3x-%s", sha256.Sum256([]byte(c.Dir)), j.step.Key)
+	if j.part > 0 {
+		name += ".parts"
 	}
-	return line
+	return name
 }
 
-// A Status is what Slurm says of a job.
-type Status struct {
-	ID    int
-	State string // such as PENDING, RUNNING or FAILED
-}
-
-// Active reports whether the job has not yet ended.
-func (s Status) Active() bool {
-	return !slices.Contains([]string{"", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED"}, s.State)
-}
-
-func (s Status) String() string { return fmt.Sprintf("job %d, %s", s.ID, strings.ToLower(s.State)) }
-
-// Queue returns the user's latest job of each name. Slurm forgets a job some minutes after it ends.
-func Queue(ctx context.Context) (map[string]Status, error) {
-	out, err := run(ctx, "", "squeue", "--noheader", "--all", "--states=all", "--user="+strconv.Itoa(os.Getuid()), "--format=%A %T %j")
-	jobs := map[string]Status{}
-	for line := range strings.Lines(out) {
-		var s Status
-		var name string
-		if _, err := fmt.Sscan(line, &s.ID, &s.State, &name); err == nil && s.ID > jobs[name].ID {
-			jobs[name] = s
-		}
+func (c *Cluster) logFile(j *job) string {
+	if j.part > 0 {
+		return filepath.Join(c.Dir, fmt.Sprintf("%s.%d.log", j.step.Key, j.part))
 	}
-	return jobs, err
+	return filepath.Join(c.Dir, j.step.Key+".log")
 }
 
-// HasGPUs reports whether any node offers one.
-func HasGPUs(ctx context.Context) (bool, error) {
-	out, err := run(ctx, "", "sinfo", "--noheader", "--all", "--format=%G")
-	return strings.Contains(out, "gpu"), err
+func logf(store *stage.Store, format string, args ...any) {
+	if store.Log != nil {
+		store.Log(format, args...)
+	}
 }
 
-// Cancel ends a job.
-func Cancel(ctx context.Context, id int) error {
-	_, err := run(ctx, "", "scancel", strconv.Itoa(id))
-	return err
+// ask runs a command about the cluster that has the jobs.
+func (c *Cluster) ask(ctx context.Context, name string, args ...string) (string, error) {
+	if c.name != "" {
+		args = append([]string{"--clusters=" + c.name}, args...)
+	}
+	return run(ctx, nil, "", name, args...)
 }
 
-// Requeue ends the job that calls it and queues it again under its id, so that jobs which wait for it go on waiting.
-func Requeue(ctx context.Context) error {
-	_, err := run(ctx, "", "scontrol", "requeue", os.Getenv("SLURM_JOB_ID"))
-	return err
-}
-
-func run(ctx context.Context, stdin, name string, args ...string) (string, error) {
+// run runs one of Slurm's commands, without the variables that are named in unset.
+func run(ctx context.Context, unset []string, stdin, name string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
 	// A user's own defaults for these commands would hide jobs, or ask questions.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SINFO_") || strings.HasPrefix(v, "SCANCEL_")
+		v, _, _ = strings.Cut(v, "=")
+		return slices.Contains(unset, v) || strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SINFO_") || strings.HasPrefix(v, "SCANCEL_")
 	})
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 	out, err := cmd.Output()

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,12 +13,12 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/slurm"
 )
 
-// showPlan lists what a run would download and compute, and what that would take.
-func showPlan(ctx context.Context, lab *experiment.Lab, plan *experiment.Plan, ratesFile string, withJobs bool) error {
-	var jobs map[string]slurm.Status
+// showPlan lists what a run would download and compute, and what that would take. The cluster may be nil.
+func showPlan(lab *experiment.Lab, plan *experiment.Plan, ratesFile string, cluster *slurm.Cluster) error {
+	var jobs map[string]string
 	rates, measured, err := findRates(plan, ratesFile)
-	if err == nil && withJobs {
-		jobs, err = slurm.Queue(ctx)
+	if err == nil && cluster != nil {
+		jobs, err = cluster.States(lab.Context(), plan.Steps)
 	}
 	if err != nil {
 		return err
@@ -55,11 +54,8 @@ func showPlan(ctx context.Context, lab *experiment.Lab, plan *experiment.Plan, r
 		row := []string{step.Name, step.Key, "stored", "", ""}
 		if !step.Stored {
 			cost := plan.Cost(rates, step)
-			if row[2], row[3], missing = "to do", bytesOf(cost.Bytes), missing+1; cost.Likely > 0 {
+			if row[2], row[3], missing = cmp.Or(jobs[step.Key], "to do"), bytesOf(cost.Bytes), missing+1; cost.Likely > 0 {
 				row[4] = roughly(cost.Likely)
-			}
-			if job, ok := jobs[jobName(step.Key)]; ok && job.Active() {
-				row[2] = job.String()
 			}
 		}
 		stages.Rows = append(stages.Rows, row)

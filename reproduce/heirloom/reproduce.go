@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/slurm"
 	"github.com/heirloom-mt/heirloom/reproduce/cells"
 	"github.com/spf13/cobra"
 )
@@ -23,28 +24,35 @@ func reproduceCommand() *cobra.Command {
 	dryRun := cmd.Flags().Bool("dry-run", false, "list the downloads and stages with their cost, and download and train nothing")
 	rates := cmd.Flags().String("rates", "", "with --dry-run, the output of heirloom bench --json on the machine that will do the work")
 	useSlurm := cmd.Flags().Bool("slurm", false, "compute each missing stage as a Slurm job, over a shared $HEIRLOOM_HOME")
-	var cluster cluster
-	cmd.Flags().StringArrayVar(&cluster.options, "sbatch", nil, "an `option` of sbatch for every job, such as --sbatch=--time=24:00:00; may be repeated")
-	cmd.Flags().StringArrayVar(&cluster.gpuOptions, "sbatch-gpu", nil, "likewise, but an `option` only for the jobs that train or decode")
-	cmd.Flags().StringVar(&cluster.gres, "gres", "", "what those jobs ask for (default gpu:1, or none on a cluster with no GPU)")
+	var jobs slurm.Config
+	cmd.Flags().StringArrayVar(&jobs.Options, "sbatch", nil, "an `option` of sbatch for every job, such as --sbatch=--time=24:00:00; may be repeated")
+	cmd.Flags().StringArrayVar(&jobs.GPUOptions, "sbatch-gpu", nil, "likewise, but an `option` only for the jobs that train or decode")
+	cmd.Flags().StringVar(&jobs.GRES, "gres", "", "what those jobs ask for (default gpu:1, or none on a cluster with no GPU)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		lab, notebooks, plan, err := planNotebooks(cmd, labFlags, *out, args)
 		switch {
 		case err != nil:
 			return err
-		case !*useSlurm && (cluster.options != nil || cluster.gpuOptions != nil || cluster.gres != ""):
+		case !*useSlurm && (jobs.Options != nil || jobs.GPUOptions != nil || jobs.GRES != ""):
 			return errors.New("--sbatch, --sbatch-gpu and --gres need --slurm")
 		case !*dryRun && *rates != "":
 			return errors.New("--rates needs --dry-run")
-		case *dryRun:
-			return showPlan(cmd.Context(), lab, plan, *rates, *useSlurm)
+		}
+		var cluster *slurm.Cluster
+		if *useSlurm {
+			if cluster, err = openCluster(lab, notebooks, jobs); err != nil {
+				return err
+			}
+		}
+		if *dryRun {
+			return showPlan(lab, plan, *rates, cluster)
 		}
 		if err := lab.Display.CanWrite(); err != nil { // now, and not after the training
 			return err
 		}
 		if *useSlurm {
-			return cluster.reproduce(cmd.Context(), lab, notebooks, plan)
+			return reproduceOn(cluster, lab, notebooks, plan)
 		}
 		if err := plan.Obtain(); err != nil {
 			return err
