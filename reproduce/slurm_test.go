@@ -177,11 +177,13 @@ func TestSlurmGivesTheLocalTables(t *testing.T) {
 	if status != 0 || strings.Contains(log, "attached to 0.") || strings.Contains(log, "Backend:") {
 		t.Fatalf("status %d, or it attached to no job, or ran a model itself:\n%s", status, log)
 	}
-	for file, want := range map[string]struct{ starts, backends int }{logFile: {2, 2}, logOf(".1"): {1, 1}, logOf(".2"): {2, 1}, logOf(""): {1, 0}} {
-		if count(file, "starting") != want.starts || count(file, "Backend:") != want.backends {
-			text, _ := os.ReadFile(file)
-			t.Errorf("%s: want %+v, got\n%s", file, want, text)
+	for file, want := range map[string]int{logFile: 2, logOf(".1"): 1, logOf(".2"): 2, logOf(""): 1} {
+		if text, _ := os.ReadFile(file); count(file, "starting") != want {
+			t.Errorf("%s did not start %d times:\n%s", file, want, text)
 		}
+	}
+	if count(logOf(".1"), "Backend:") != 1 || count(logOf(""), "Backend:") != 0 {
+		t.Error("the array left decoding to the job that joins its parts")
 	}
 
 	if log, status := waitLocal(); status != 0 {

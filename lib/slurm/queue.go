@@ -24,7 +24,7 @@ type status struct {
 var (
 	endStates    = []string{"", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "PREEMPTED", lost}
 	usualReasons = []string{"None", "Priority", "Resources", "Dependency", "BeginTime"}
-	heldReason   = regexp.MustCompile(`(?i)held|hold`)
+	heldReason   = regexp.MustCompile(`(?i)held|JobHold|_HOLD`)
 	// Limits on one job. Those on a user's or a group's jobs together pass as others end.
 	neverReason = regexp.MustCompile(`^(Partition(Config|\w+Limit|M..Nodes)|BadConstraints|Invalid(Account|QOS)|\w+NotAllowed|DependencyNeverSatisfied|` +
 		`MaxMemPerLimit|QOSMin\w+|\w+Max\w+Per(Job|Node)\w*)$`)
