@@ -112,7 +112,7 @@ func TestNearTheTimeLimit(t *testing.T) {
 			t.Setenv("SLURM_JOB_ID", "60")
 			t.Setenv("SLURM_ARRAY_JOB_ID", "60")
 			write := s.ComputePart
-			s.ComputePart = func(ctx context.Context, dir string, part int) error {
+			s.ComputePart = func(ctx context.Context, dir string, _ int) error {
 				f.must(syscall.Kill(os.Getpid(), syscall.SIGUSR1))
 				if <-ctx.Done(); test.saves {
 					f.must(write(ctx, dir, 0))
