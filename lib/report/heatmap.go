@@ -8,15 +8,18 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
 // A HeatMap shades a grid of weights, such as attention weights, from white for 0 to dark blue for 1.
 // One with no shade between has no key.
 type HeatMap struct {
+	Title          string // for one of several plots
 	XLabel, YLabel string
 	Columns, Rows  []string
 	Values         [][]float64 // by row, from the top
+	Mask           bool        // a square with upright labels and no key
 }
 
 func (h HeatMap) check() error {
@@ -28,13 +31,22 @@ func (h HeatMap) check() error {
 }
 
 func (h HeatMap) draw(canvas draw.Canvas) {
-	p := newAxes("", h.XLabel, h.YLabel)
+	p := newAxes(h.Title, h.XLabel, h.YLabel)
 	for r, row := range h.Values {
 		for c, weight := range row {
 			p.Add(cell(float64(c), float64(len(h.Rows)-1-r), weight))
 		}
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = nameTicks(h.Columns, false), nameTicks(h.Rows, true)
+	if h.Mask {
+		data := p.DataCanvas(canvas)
+		spare := max(0, data.Size().Y-data.Size().X) / 2
+		p.Draw(draw.Crop(canvas, 0, 0, spare, -spare))
+		return
+	}
+	// Type shrinks so that the tokens of a long sentence do not overlap.
+	setType(&p.X.Tick.Label, min(11, 0.5*canvas.Size().X/vg.Length(len(h.Columns))))
+	setType(&p.Y.Tick.Label, min(11, 0.55*canvas.Size().Y/vg.Length(len(h.Rows))))
 	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
 	var keys []key
 	if slices.ContainsFunc(slices.Concat(h.Values...), func(weight float64) bool { return weight > 0 && weight < 1 }) {
