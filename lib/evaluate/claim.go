@@ -3,6 +3,7 @@ package evaluate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -62,7 +63,9 @@ func (c Claim) outputs() (outputs []Output) {
 // Needs returns what the measures need, for every seed.
 func (c Claim) Needs(lab *experiment.Lab) (stages []experiment.Stage) {
 	for _, m := range c.Measures {
-		stages = append(stages, m.Needs(lab)...)
+		if m != nil { // Test reports it
+			stages = append(stages, m.Needs(lab)...)
+		}
 	}
 	for seed := 1; seed < Seeds(lab, c.Seeds); seed++ {
 		for _, o := range c.outputs() {
@@ -74,7 +77,16 @@ func (c Claim) Needs(lab *experiment.Lab) (stages []experiment.Stage) {
 
 // Test measures the claim's effect. One metric scores all its outputs.
 func (c Claim) Test(lab *experiment.Lab) (e Effect, err error) {
-	if outputs := c.outputs(); outputs != nil {
+	seeds, outputs := Seeds(lab, c.Seeds), c.outputs()
+	switch {
+	case c.Effect == nil || len(c.Measures) == 0 || slices.Contains(c.Measures, nil):
+		return e, errors.New("a claim needs an effect and its measures")
+	case seeds < 1:
+		return e, fmt.Errorf("%d seeds are too few: give at least 1, or 0 for the lab's number", seeds)
+	case c.Paired && outputs != nil && len(outputs) < len(c.Measures):
+		return e, errors.New("a translation's score cannot be compared with tokens per word")
+	}
+	if outputs != nil {
 		if c.Paired {
 			_, err = Load(lab, outputs...)
 		}
@@ -82,10 +94,6 @@ func (c Claim) Test(lab *experiment.Lab) (e Effect, err error) {
 			e.Metric, err = metricOf(lab, outputs)
 		}
 	}
-	if len(c.Measures) == 0 || c.Seeds < 0 {
-		err = errors.New("a claim needs a measure, and at least one seed")
-	}
-	seeds := Seeds(lab, c.Seeds)
 	for seed := 0; seed < seeds && err == nil; seed++ {
 		values, chrF := make([]score.Sampled, len(c.Measures)), make([]float64, len(c.Measures))
 		for i, m := range c.Measures {
@@ -141,7 +149,7 @@ func (e Effect) Verdict() Verdict {
 	worst, best := e.Range()
 	above, below := printed(low) > 0 && worst > 0, printed(high) < 0 && best < 0
 	switch {
-	case above && e.ChrF < 0, below && e.ChrF > 0:
+	case above && printed(e.ChrF) < 0, below && printed(e.ChrF) > 0:
 		return Mixed
 	case above:
 		return Holds

@@ -25,6 +25,27 @@ type Size struct{ Lines, Words int }
 // Add counts a line.
 func (s *Size) Add(line string) { s.Lines, s.Words = s.Lines+1, s.Words+corpus.CountWords(line) }
 
+// Sizes counts the English side of the training pairs and the other.
+func Sizes(lab *experiment.Lab, c experiment.Corpus) (english, other Size, err error) {
+	englishOf, otherOf := SideOf(c, "en"), SideOf(c, c.Language())
+	err = lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
+		english.Add(englishOf(p))
+		other.Add(otherOf(p))
+	})
+	return english, other, err
+}
+
+// WithinLength counts the English side of all the training pairs, and of those with from least to most words on both sides.
+func WithinLength(lab *experiment.Lab, c experiment.Corpus, least, most int) (all, kept Size, err error) {
+	englishOf := SideOf(c, "en")
+	err = lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
+		if all.Add(englishOf(p)); corpus.HasWords(p.Source, least, most) && corpus.HasWords(p.Target, least, most) {
+			kept.Add(englishOf(p))
+		}
+	})
+	return all, kept, err
+}
+
 // Covered counts the lines of own that other has too, whatever their case, punctuation and spacing.
 func Covered(own, other corpus.Stream[string]) (n int, _ error) {
 	times := map[string]int{}

@@ -54,13 +54,16 @@ func (o Output) load(lab *experiment.Lab) (corpus.Corpus, []string, error) {
 	if o.Domain == "" {
 		return text, lines, nil
 	}
-	entry, err := o.Of.Corpus.Entry(lab)
+	entry, _ := o.Of.Corpus.Entry(lab) // Text has reported any error
 	at := slices.IndexFunc(entry.Domains, func(d catalog.Domain) bool { return d.Name == o.Domain })
 	if at < 0 || o.Of.Part != experiment.Test {
 		return nil, nil, fmt.Errorf("the %s %s set has no domain called %q", o.Of.Corpus.Direction(), o.Of.Part, o.Domain)
 	}
+	if entry.Domains[len(entry.Domains)-1].To != len(text) {
+		return nil, nil, fmt.Errorf("the %s has changed the size of its test set, so its domains are not known", o.Of.Corpus)
+	}
 	d := entry.Domains[at]
-	return text[d.From:d.To], lines[d.From:d.To], err
+	return text[d.From:d.To], lines[d.From:d.To], nil
 }
 
 // metricOf returns the one metric for some outputs that are compared: their row's own, or else their test set's,
@@ -74,7 +77,7 @@ func metricOf(lab *experiment.Lab, outputs []Output) (metric score.Metric, _ err
 			return metric, o.Err
 		case o.Metric != nil:
 			asked = append(asked, *o.Metric)
-		case cased && m != score.ChrF():
+		case cased && m.Name() == "BLEU":
 			usual = append(usual, score.BLEU(false))
 		default:
 			usual = append(usual, m)

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -43,8 +44,8 @@ func Load(lab *experiment.Lab, outputs ...Output) (r Row, err error) {
 
 // A Score is one system's in a row.
 type Score struct {
-	score.Sampled // by the row's metric
-	BLEU, ChrF    float64
+	score.Sampled         // by the row's metric
+	BLEU, ChrF    float64 // one of them is its Value
 	// P is the fraction of the resamples in which it does not beat the system that it is tested against. The first has NaN.
 	P float64
 }
@@ -61,7 +62,10 @@ func (r Row) Scores(chained bool) ([]Score, error) {
 		} else if i > 0 {
 			s.P, _ = s.Minus(sampled[0]).P()
 		}
-		if s.ChrF, err = score.ChrF().Corpus(r.Lines[i], references); err == nil && r.Metric == score.ChrF() {
+		if r.Metric.Name() == "BLEU" {
+			s.ChrF, err = score.ChrF().Corpus(r.Lines[i], references)
+		} else {
+			s.ChrF = s.Value
 			s.BLEU, err = score.BLEU(false).WithTokeniser(score.TokeniserFor(references)).Corpus(r.Lines[i], references)
 		}
 		scores[i] = s
@@ -69,26 +73,24 @@ func (r Row) Scores(chained bool) ([]Score, error) {
 	return scores, err
 }
 
-// SentenceGains returns by how much chrF the last system leads the first on each sentence.
-func (r Row) SentenceGains() []float64 {
-	gains := make([]float64, len(r.Text))
-	for i, p := range r.Text {
-		gains[i] = score.ChrF().Sentence(r.Lines[len(r.Lines)-1][i], p.Target) - score.ChrF().Sentence(r.Lines[0][i], p.Target)
-	}
-	return gains
+// A Change is by how much chrF the last system leads the first on one sentence.
+type Change struct {
+	Sentence int
+	Gain     float64
 }
 
-// TrainedPairs counts the authentic pairs that a system was trained on, which leaves out those that were too long.
-// It is -1 for a system from elsewhere.
-func TrainedPairs(lab *experiment.Lab, system experiment.Translator) (int, error) {
-	corpora := system.TrainedOn()
-	if len(corpora) == 0 {
-		return -1, nil
+// Changes returns the sentences that gain and those that lose, each from the highest gain down.
+func (r Row) Changes() (better, worse []Change) {
+	for i, p := range r.Text {
+		gain := score.ChrF().Sentence(r.Lines[len(r.Lines)-1][i], p.Target) - score.ChrF().Sentence(r.Lines[0][i], p.Target)
+		if gain > 0 {
+			better = append(better, Change{i, gain})
+		} else if gain < 0 {
+			worse = append(worse, Change{i, gain})
+		}
 	}
-	if m, ok := system.(experiment.Model); ok && m.Corpus.Mixes() == nil {
-		record, err := lab.Record(m)
-		return record.Counts["pairs"], err
+	for _, changes := range [][]Change{better, worse} {
+		slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.Gain, a.Gain) })
 	}
-	record, err := lab.Record(corpora[0].Authentic())
-	return record.Counts["train"], err
+	return better, worse
 }

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/chimera"
-	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
@@ -52,18 +51,9 @@ func Phrases(name string, c experiment.Chimera, n int) experiment.View {
 	return view{needs(c), func(lab *experiment.Lab) (report.Item, error) {
 		tables, err := c.PhraseTables(lab)
 		dev, devErr := lab.Text(c.Authentic(), experiment.Dev)
-		counts, source := map[string]int{}, ""
-		for _, p := range dev {
-			for words := chimera.Tokenise(p.Source); len(words) >= 3; words = words[1:] {
-				if !strings.ContainsFunc(strings.Join(words[:3], ""), func(r rune) bool { return !corpus.InWord(r) }) {
-					counts[strings.Join(words[:3], " ")]++
-				}
-			}
-		}
-		for _, phrase := range slices.Sorted(maps.Keys(counts)) {
-			if counts[phrase] > counts[source] {
-				source = phrase
-			}
+		source := evaluate.CommonestTrigram(dev.Sources())
+		if source == "" {
+			return nil, cmp.Or(err, devErr, errors.New("no dev sentence has three words in a row"))
 		}
 		table := report.Table{Name: name, Title: "Translations of “" + source + "”", Header: []string{"Table", "Target", "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)"},
 			Caption: credit(lab, c.Corpus) + " s is the source and t the target. p is a relative frequency, and lex its estimate word by word."}
@@ -77,7 +67,7 @@ func Phrases(name string, c experiment.Chimera, n int) experiment.View {
 			}
 		}
 		return table, cmp.Or(err, devErr)
-	}}
+	}}.atLeastOne(n, "translation")
 }
 
 // Tuning plots the dev BLEU of each iteration of MERT.
@@ -96,19 +86,18 @@ func Tuning(name string, systems ...experiment.Chimera) experiment.View {
 			plot.Series = append(plot.Series, series)
 		}
 		return figure(name, "Minimum error rate training, by the tables in use", plot), nil
-	}}
+	}}.atLeastOne(len(systems), "system")
 }
 
 // Weights is a table of how far MERT trusts each phrase table, and of how much of the dev translation each supplies.
 func Weights(name string, c experiment.Chimera) experiment.View {
-	onDev := c.On(experiment.Dev)
-	return view{needs(onDev), func(lab *experiment.Lab) (report.Item, error) {
+	return view{needs(c.On(experiment.Dev)), func(lab *experiment.Lab) (report.Item, error) {
 		tuned, err := c.Tuned(lab)
-		record, recordErr := lab.Record(onDev)
-		if err = cmp.Or(err, recordErr); err != nil {
+		words, total, wordsErr := evaluate.Supplied(lab, c)
+		if err = cmp.Or(err, wordsErr); err != nil {
 			return nil, err
 		}
-		w, words := tuned.Weights, sum(slices.Collect(maps.Values(record.Counts)))
+		w := tuned.Weights
 		table := report.Table{Name: name, Title: "The weights of the tables", Header: []string{"Table", "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)", "Each phrase", "Words supplied"},
 			Caption: fmt.Sprintf("Scale %s, seed %d. The first four weights multiply the logarithm of a probability, so a higher one makes unlikely phrases cost more. "+
 				"The fifth is added for each phrase that is taken from the table. "+
@@ -120,15 +109,8 @@ func Weights(name string, c experiment.Chimera) experiment.View {
 			for _, x := range w.OfTable(i) {
 				row = append(row, fmt.Sprintf("%.3f", x))
 			}
-			table.Rows = append(table.Rows, append(row, percent(record.Counts[fmt.Sprint("table_", i)], words)))
+			table.Rows = append(table.Rows, append(row, percent(words[i], total)))
 		}
 		return table, nil
 	}}
-}
-
-func sum(values []int) (total int) {
-	for _, x := range values {
-		total += x
-	}
-	return total
 }

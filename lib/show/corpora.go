@@ -39,7 +39,7 @@ func Corpora(corpora ...experiment.Corpus) experiment.View {
 			table.Rows = append(table.Rows, []string{name, strconv.Itoa(n["train"]), strconv.Itoa(n["dev"]), strconv.Itoa(n["test"])})
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(corpora), "corpus")
 }
 
 // WMT18Sizes is the WMT18 paper's Table 1 for our corpora. It also tells how much of the child's English each other corpus has.
@@ -92,11 +92,7 @@ func WMT20Sizes(name string, parent, child experiment.Corpus, english experiment
 			table.Rows = append(table.Rows, []string{label, strconv.Itoa(english.Lines), paper[0], other, paper[1], strconv.Itoa(english.Words), paper[2]})
 		}
 		for _, c := range []experiment.Corpus{parent, child} {
-			var other, english evaluate.Size
-			err := lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
-				other.Add(evaluate.SideOf(c, c.Language())(p))
-				english.Add(evaluate.SideOf(c, "en")(p))
-			})
+			english, other, err := evaluate.Sizes(lab, c)
 			if err != nil {
 				return nil, err
 			}
@@ -111,17 +107,14 @@ func WMT20Sizes(name string, parent, child experiment.Corpus, english experiment
 
 // LengthFilter is a table of what a limit on the words of both sides would keep of each corpus.
 func LengthFilter(name string, least, most int, corpora ...experiment.Corpus) experiment.View {
+	if least < 0 || most < max(least, 1) {
+		return refused("no sentence has from %d to %d words: give the least, and then the most", least, most)
+	}
 	return view{needs(corpora...), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Name: name, Title: fmt.Sprintf("The filter of %d to %d words", least, most), Caption: credit(lab, corpora...),
 			Header: []string{"Corpus", "Pairs", "Kept", "Share", "English words", "Kept"}}
 		for _, c := range corpora {
-			var all, kept evaluate.Size
-			err := lab.Stream(c, experiment.Train).Each(func(p corpus.Pair) {
-				english := evaluate.SideOf(c, "en")(p)
-				if all.Add(english); corpus.HasWords(p.Source, least, most) && corpus.HasWords(p.Target, least, most) {
-					kept.Add(english)
-				}
-			})
+			all, kept, err := evaluate.WithinLength(lab, c, least, most)
 			if err != nil {
 				return nil, err
 			}
@@ -129,5 +122,5 @@ func LengthFilter(name string, least, most int, corpora ...experiment.Corpus) ex
 				strconv.Itoa(all.Words), strconv.Itoa(kept.Words)})
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(corpora), "corpus")
 }

@@ -19,22 +19,31 @@ func Effects(name, title string, paper data.Table, rows ...Row) experiment.View 
 		var plot report.Intervals
 		ours := report.Effects{Label: fmt.Sprintf("here (%s scale), with 95%% interval", lab.Scale.Name)}
 		theirs := report.Effects{Label: "the paper"}
+		var metric unit
 		published := true
 		for _, r := range rows {
 			gain, err := evaluate.Gain(r.Last(), r.First(), 1).Test(lab)
-			if err != nil {
+			if err = cmp.Or(err, metric.add(r.Label, gain.Metric)); err != nil {
 				return nil, err
 			}
 			plot.Label, plot.Rows = gain.Metric.Name()+" gain over the baseline", append(plot.Rows, r.Label)
 			addEffect(&ours, gain)
-			x := paper.Score(r.Label, r.Last().Name) - paper.Score(r.Label, r.First().Name)
+			x := r.inPaper(paper, r.Last()) - r.inPaper(paper, r.First())
 			theirs.Value, published = append(theirs.Value, x), published && !math.IsNaN(x)
 		}
-		if plot.Series = []report.Effects{ours}; published {
+		if plot.Series = []report.Effects{ours}; published && metric == "BLEU" {
 			plot.Series = append(plot.Series, theirs)
 		}
 		return figure(name, title, plot), nil
-	}}
+	}}.atLeastOne(len(rows), "row")
+}
+
+// inPaper is the paper's score for one of the row's systems, or NaN.
+func (r Row) inPaper(paper data.Table, s System) float64 {
+	if paper.SystemsInRows {
+		return paper.Score(s.Name, r.Label)
+	}
+	return paper.Score(r.Label, s.Name)
 }
 
 // BySize plots BLEU against the size of the training corpus, beside the paper's. Each row has a baseline and a
@@ -45,7 +54,8 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 			return report.Curves{Title: title, XLabel: "Child's training pairs", YLabel: yLabel, LogX: true,
 				Series: []report.Series{{Label: "transfer"}, {Label: "baseline"}}}
 		}
-		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), "BLEU, with 95% interval"), panel("The paper (news)", "BLEU")
+		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), ""), panel("The paper (news)", "BLEU")
+		var metric unit
 		for _, r := range rows {
 			row, err := r.ends().load(lab)
 			if err != nil {
@@ -53,8 +63,11 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 			}
 			scores, err := row.Scores(false)
 			pairs, pairsErr := evaluate.TrainedPairs(lab, r.Last().Of.By)
-			if err = cmp.Or(err, pairsErr); err != nil {
+			if err = cmp.Or(err, pairsErr, metric.add(r.Label, row.Metric)); err != nil {
 				return nil, err
+			}
+			if pairs < 0 {
+				return nil, fmt.Errorf("the row %q ends in a system that was trained elsewhere, on pairs that cannot be counted", r.Label)
 			}
 			for i, bleu := range []evaluate.Score{scores[1], scores[0]} {
 				s := &ours.Series[i]
@@ -63,12 +76,15 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 				s.Low, s.High = append(s.Low, low), append(s.High, high)
 
 				thousands, err := strconv.ParseFloat(strings.TrimSuffix(r.Label, "k"), 64)
-				if published := paper.Score(r.Label, []System{r.Last(), r.First()}[i].Name); err == nil && !math.IsNaN(published) {
+				if published := r.inPaper(paper, []System{r.Last(), r.First()}[i]); err == nil && !math.IsNaN(published) {
 					s = &theirs.Series[i]
 					s.X, s.Y = append(s.X, 1000*thousands), append(s.Y, published)
 				}
 			}
 		}
+		if ours.YLabel = string(metric) + ", with 95% interval"; theirs.Series[0].X == nil {
+			return figure(name, title, ours), nil
+		}
 		return figure(name, title, ours, theirs), nil
-	}}
+	}}.atLeastOne(len(rows), "row")
 }

@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -34,7 +33,7 @@ func Examples(r Row, n int) experiment.View {
 			table.Rows = append(table.Rows, r.sentence(o, fmt.Sprint(number+1), i)...)
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(n, "sentence")
 }
 
 // Movers shows the n sentences on which a row's last system gains most over its first, and the n on which it loses most.
@@ -45,23 +44,15 @@ func Movers(r Row, n int) experiment.View {
 		if err != nil {
 			return nil, err
 		}
-		gains, order, better, worse := o.SentenceGains(), make([]int, len(o.Text)), 0, 0
-		for i := range gains {
-			if order[i] = i; gains[i] > 0 {
-				better++
-			} else if gains[i] < 0 {
-				worse++
-			}
-		}
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(gains[j], gains[i]) })
+		better, worse := o.Changes()
 		table := report.Table{Title: "The sentences that gain and lose most", Header: []string{"chrF", "", "Text"},
 			Caption: fmt.Sprintf("%s, %s set. By each sentence's chrF, %d gain, %d lose and %d stay the same.",
-				r.Label, r.First().Of.Part, better, worse, len(gains)-better-worse)}
-		for _, i := range slices.Concat(order[:min(n, better)], order[len(order)-min(n, worse):]) {
-			table.Rows = append(table.Rows, r.sentence(o, fmt.Sprintf("%+.0f", gains[i]), i)...)
+				r.Label, r.First().Of.Part, len(better), len(worse), len(o.Text)-len(better)-len(worse))}
+		for _, c := range slices.Concat(better[:min(n, len(better))], worse[max(0, len(worse)-n):]) {
+			table.Rows = append(table.Rows, r.sentence(o, fmt.Sprintf("%+.0f", c.Gain), c.Sentence)...)
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(n, "sentence")
 }
 
 // short returns the indices of the first n lines that can be read at a glance: 6 to 12 words, or about as many letters.

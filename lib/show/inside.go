@@ -10,12 +10,19 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"gonum.org/v1/gonum/floats"
 )
+
+func ofBatch(m experiment.Model, render func(experiment.Batch) report.Item) view {
+	if !m.Trains() {
+		return refused("the %s was trained elsewhere, and has no batches; ask for those of a child", m)
+	}
+	return view{needs[experiment.Stage](m.Corpus, m.Vocab), func(lab *experiment.Lab) (report.Item, error) { return render(lab.Batch(m)), nil }}
+}
 
 // Batch is a table of the first rows of the first batch that a model is trained on. It trains nothing.
 func Batch(m experiment.Model, rows int) experiment.View {
-	return view{needs[experiment.Stage](m.Corpus, m.Vocab), func(lab *experiment.Lab) (report.Item, error) {
-		b := lab.Batch(m)
+	return ofBatch(m, func(b experiment.Batch) report.Item {
 		table := report.Table{Title: "A batch", Header: []string{"Row", "Side", "Tokens"},
 			Caption: fmt.Sprintf("%d rows of %d source and %d target positions, with %d target tokens. Short pairs share a row, and masks keep them apart.",
 				len(b.SourceTokens), b.Source.Length, b.Target.Length, b.Tokens())}
@@ -23,38 +30,54 @@ func Batch(m experiment.Model, rows int) experiment.View {
 			table.Rows = append(table.Rows, []string{strconv.Itoa(i + 1), "source", strings.Join(b.SourceTokens[i], " ")},
 				[]string{"", "target", strings.Join(b.TargetTokens[i], " ")})
 		}
-		return table, nil
-	}}
+		return table
+	}).atLeastOne(rows, "row")
 }
 
 // Masks draws the three masks of the row of that batch that has the most pairs.
 func Masks(name string, m experiment.Model) experiment.View {
-	return view{needs[experiment.Stage](m.Corpus, m.Vocab), func(lab *experiment.Lab) (report.Item, error) {
-		b, row := lab.Batch(m), 0
+	return ofBatch(m, func(b experiment.Batch) report.Item {
+		row := 0
 		for i, pairs := range b.Source.Sentences {
 			if len(pairs) > len(b.Source.Sentences[row]) {
 				row = i
 			}
 		}
-		positions := func(n int) (labels []string) { // three maps side by side have no room for tokens
-			for i := range n {
-				labels = append(labels, map[bool]string{true: strconv.Itoa(i)}[i%8 == 0])
-			}
-			return labels
+		source, target := b.SourceTokens[row], b.TargetTokens[row]
+		pairs := fmt.Sprint(len(b.Source.Sentences[row]), " pairs")
+		if len(b.Source.Sentences[row]) == 1 {
+			pairs = "one pair"
 		}
-		mask := func(title string, values [][]float64) report.Plot {
-			return report.HeatMap{XLabel: title + ": key", YLabel: "Query", Columns: positions(len(values[0])), Rows: positions(len(values)), Values: values}
+		return figure(name, "The keys that each query may see, in a row of "+pairs+" (pale: padding)",
+			mask("Encoder self-attention", "Source", "Source", source, b.Encoder[row]),
+			mask("Decoder self-attention", "Target", "Target", target, b.Causal[row]),
+			mask("Cross-attention", "Target", "Source", target, b.Cross[row]))
+	})
+}
+
+// mask draws the rows of padding pale, since their block would look like one more pair.
+func mask(title, querySide, keySide string, queries []string, values [][]float64) report.HeatMap {
+	positions := func(n int) []string { // three maps side by side have no room for tokens
+		labels := make([]string, n)
+		for i := 0; i < n; i += 1 + n/6 {
+			labels[i] = strconv.Itoa(i)
 		}
-		return figure(name, fmt.Sprintf("What each position may see, in a row of %d pairs", len(b.Source.Sentences[row])),
-			mask("Encoder", b.Encoder[row]), mask("Causal", b.Causal[row]), mask("Cross", b.Cross[row])), nil
-	}}
+		return labels
+	}
+	for i, token := range queries {
+		if token == "PAD" {
+			floats.Scale(0.2, values[i])
+		}
+	}
+	return report.HeatMap{Title: title, XLabel: keySide + " key", YLabel: querySide + " query",
+		Columns: positions(len(values[0])), Rows: positions(len(values)), Values: values, Mask: true}
 }
 
 // Probabilities is a table of how likely a model finds each token of its translation of a sentence.
 func Probabilities(m experiment.Model, sentence string) experiment.View {
 	return view{needs(m), func(lab *experiment.Lab) (report.Item, error) {
 		inside := lab.Inspect(m, sentence, "")
-		table := report.Table{Title: inside.Translation, Header: []string{"Token", "Probability"},
+		table := report.Table{Title: "The tokens of “" + inside.Translation + "”", Header: []string{"Token", "Probability"},
 			Caption: "Given the source and the tokens before it. The source: " + strings.Join(inside.Source, " ")}
 		for i, token := range inside.Target {
 			table.Rows = append(table.Rows, []string{token, fmt.Sprintf("%.3f", inside.Probabilities[i])})
@@ -93,11 +116,11 @@ func Attention(name string, m experiment.Model) experiment.View {
 }
 
 func crossAttention(lab *experiment.Lab, name string, m experiment.Model, inside experiment.Inspection) (report.Item, error) {
-	r, err := lab.Recipe(m)
+	r, _ := lab.Recipe(m) // Inspect has reported any error
 	mean := inside.MeanAttention(fmt.Sprintf("decoder/%d/cross", r.Model.Layers-1))
 	if mean == nil {
 		return nil, errors.New("the model's attention function returns no weights to draw")
 	}
 	return figure(name, "Cross-attention weights, "+m.Direction()+" (last layer, mean of the heads)",
-		report.HeatMap{XLabel: "Source", YLabel: "Token being written", Columns: inside.Source, Rows: inside.Target, Values: mean}), err
+		report.HeatMap{XLabel: "Source", YLabel: "Token being written", Columns: inside.Source, Rows: inside.Target, Values: mean}), nil
 }

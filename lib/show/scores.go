@@ -2,7 +2,6 @@ package show
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,24 +18,18 @@ import (
 // Give an empty data.Table where there are none.
 func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
 	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
-		if len(rows) == 0 {
-			return nil, errors.New("a table of scores needs at least one row")
-		}
 		table := report.ScoreTable{Name: name, Title: title}
 		var notes scoreNotes
-		for n, row := range rows {
+		var metric unit
+		for _, row := range rows {
 			loaded, err := row.load(lab)
 			if err != nil {
 				return nil, err
 			}
 			scores, err := loaded.Scores(row.chained)
-			if err = cmp.Or(err, notes.add(lab, row, loaded)); err != nil {
+			if err = cmp.Or(err, notes.add(lab, row, loaded), metric.add(row.Label, loaded.Metric)); err != nil {
 				return nil, err
 			}
-			if n > 0 && table.ByChrF != (loaded.Metric.Name() != "BLEU") {
-				return nil, fmt.Errorf("the rows %q and %q are judged by BLEU and by chrF; give them a table each, or one metric with By", rows[0].Label, row.Label)
-			}
-			table.ByChrF = loaded.Metric.Name() != "BLEU"
 			for i, s := range scores {
 				c := report.ScoreCell{Row: row.Label, Column: row.Systems[i].Name, BLEU: s.BLEU, ChrF: s.ChrF, P: s.P, Significant: s.P < evaluate.Level}
 				if c.Low, c.High = s.Interval(); paper.SystemsInRows {
@@ -46,13 +39,13 @@ func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
 				table.Cells = append(table.Cells, c)
 			}
 		}
-		table.Caption = notes.caption(lab, paper, rows, table.ByChrF)
+		table.ByChrF, table.Caption = metric != "BLEU", notes.caption(lab, paper, rows, metric)
 		return table, nil
-	}}
+	}}.atLeastOne(len(rows), "row")
 }
 
 // scoreNotes are what a caption says of a table's rows.
-type scoreNotes struct{ corpora, sizes, beams, signatures, caveats []string }
+type scoreNotes struct{ corpora, parts, chains, sizes, beams, signatures, caveats []string }
 
 func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row) error {
 	for _, s := range row.Systems {
@@ -76,6 +69,9 @@ func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row) erro
 			n.caveats = appendNew(n.caveats, fmt.Sprintf("Forced past a check, so these scores may mean little: %s: %s.", r.File, r.Cause))
 		}
 	}
+	if n.parts = appendNew(n.parts, string(row.First().Of.Part)); row.chained {
+		n.chains = append(n.chains, row.Label)
+	}
 	pairs, err := evaluate.TrainedPairs(lab, row.First().Of.By)
 	n.sizes = append(n.sizes, fmt.Sprintf("%s %s / %d", row.Label, strings.Replace(strconv.Itoa(pairs), "-1", "unknown", 1), len(loaded.Text)))
 	n.signatures = append(n.signatures, loaded.Metric.Signature())
@@ -93,20 +89,22 @@ func hasImported(plan *experiment.Plan) bool {
 	return false
 }
 
-func (n scoreNotes) caption(lab *experiment.Lab, paper data.Table, rows []Row, byChrF bool) string {
+func (n scoreNotes) caption(lab *experiment.Lab, paper data.Table, rows []Row, metric unit) string {
 	beam, against := "", "the first system"
 	if n.beams != nil {
 		beam = ", beam " + strings.Join(n.beams, ", ")
 	}
-	if rows[0].chained {
+	if len(n.chains) == len(rows) {
 		against = "the system before it"
+	} else if n.chains != nil {
+		against += " (in " + strings.Join(n.chains, " and ") + ", the system before it)"
 	}
 	sentences := []string{fmt.Sprintf("Scale %s, seed %d%s. Corpus: %s. Authentic training pairs / %s sentences: %s. "+
 		"‡: better than %s at p < %g, by %d paired resamples, which also give the 95%% interval.",
-		lab.Scale.Name, lab.Seed, beam, cmp.Or(strings.Join(n.corpora, "; "), "unknown"), rows[0].First().Of.Part,
+		lab.Scale.Name, lab.Seed, beam, cmp.Or(strings.Join(n.corpora, "; "), "unknown"), strings.Join(n.parts, " or "),
 		strings.Join(n.sizes, "; "), against, evaluate.Level, score.Resamples)}
-	if byChrF {
-		sentences = append(sentences, "The interval and p are those of chrF, which judges a target language without spaces.")
+	if metric != "BLEU" {
+		sentences = append(sentences, fmt.Sprintf("The interval and p are those of %s.", metric))
 	}
 	if paper.Source != "" {
 		sentences = append(sentences, "Paper: "+paper.Source+", with far more data; only the direction of an effect is comparable.")

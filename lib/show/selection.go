@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
@@ -19,19 +20,11 @@ func Selection(name string, selected experiment.Corpus) experiment.View {
 		if selections == nil {
 			return nil, fmt.Errorf("the %s is not selected; make one with RankedBy and Best", selected)
 		}
-		kept, err := selections[0].Selected(lab)
-		entry, _ := selected.Entry(lab)
+		shares, err := evaluate.Selected(lab, selections[0])
 		table := report.Table{Name: name, Title: "What selection keeps", Header: []string{"Domain", "In the pool", "Kept", "Share"}, Caption: credit(lab, selected)}
-		add := func(domain string, kept []bool) {
-			n := len(slices.DeleteFunc(slices.Clone(kept), func(is bool) bool { return !is }))
-			table.Rows = append(table.Rows, []string{domain, strconv.Itoa(len(kept)), strconv.Itoa(n), percent(n, len(kept))})
+		for _, s := range shares {
+			table.Rows = append(table.Rows, []string{s.Domain, strconv.Itoa(s.Pairs), strconv.Itoa(s.Kept), percent(s.Kept, s.Pairs)})
 		}
-		for _, d := range entry.TrainDomains {
-			if entry.Pairs == len(kept) { // and not a sample, whose order is another
-				add(d.Name, kept[d.From:d.To])
-			}
-		}
-		add("all", kept)
 		return table, err
 	}}
 }
@@ -52,5 +45,5 @@ func Extremes(r experiment.Ranking, n int) experiment.View {
 			table.Rows = append(table.Rows, []string{twoPlaces(float64(scores[i])), pairs[i].Source, pairs[i].Target})
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(n, "pair")
 }

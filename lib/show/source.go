@@ -29,7 +29,7 @@ func Source(files fs.FS, functions ...string) experiment.View {
 			parts = append(parts, found[name])
 		}
 		return report.Code(strings.Join(parts, "\n\n")), nil
-	}}
+	}}.atLeastOne(len(functions), "function")
 }
 
 func functionsIn(files fs.FS) (map[string]string, error) {

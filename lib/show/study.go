@@ -48,10 +48,11 @@ func Seeds(name string, n int, rows ...Row) experiment.View {
 	return view{needs(studies...), func(lab *experiment.Lab) (report.Item, error) {
 		n := evaluate.Seeds(lab, n)
 		table := report.Table{Name: name, Caption: seedsCaption(lab, n), Header: []string{"", "", "Mean", "Range", "95% interval of the mean", "Verdict", "chrF"}}
+		var metric unit
 		for _, s := range studies {
 			first, _, err := s.measure(lab, s.First())
 			last, gain, lastErr := s.measure(lab, s.Last())
-			if err = cmp.Or(err, lastErr); err != nil {
+			if err = cmp.Or(err, lastErr, metric.add(s.Label, gain.Metric)); err != nil {
 				return nil, err
 			}
 			line := func(label, system string, e evaluate.Effect, verdict evaluate.Verdict) []string {
@@ -62,7 +63,7 @@ func Seeds(name string, n int, rows ...Row) experiment.View {
 				line("", s.Last().Name, last, ""), line("", "Gain", gain, gain.Verdict()))
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(rows), "row")
 }
 
 // Variants is a table that tests each of a study's systems against the first.
@@ -89,7 +90,7 @@ func Variants(name string, s Study) experiment.View {
 			table.Header[1] = "Mean " + table.Header[1]
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(s.Systems), "system")
 }
 
 func dropColumn(table *report.Table, column int) {
@@ -103,10 +104,14 @@ func dropColumn(table *report.Table, column int) {
 func VariantEffects(name, title string, studies ...Study) experiment.View {
 	return view{needs(studies...), func(lab *experiment.Lab) (report.Item, error) {
 		plot := report.Intervals{Series: []report.Effects{{Label: "mean gain, with 95% interval"}}}
+		var metric unit
 		for _, s := range studies {
-			for _, system := range s.Systems[min(1, len(s.Systems)):] {
+			if len(s.Systems) < 2 {
+				return nil, fmt.Errorf("the row %q has no system to compare with its first", s.Label)
+			}
+			for _, system := range s.Systems[1:] {
 				gain, err := evaluate.Gain(system, s.First(), s.Seeds).Test(lab)
-				if err != nil {
+				if err = cmp.Or(err, metric.add(s.Label, gain.Metric)); err != nil {
 					return nil, err
 				}
 				plot.Label, plot.Rows = gain.Metric.Name()+" gain", append(plot.Rows, system.Name)
@@ -114,7 +119,7 @@ func VariantEffects(name, title string, studies ...Study) experiment.View {
 			}
 		}
 		return figure(name, title, plot), nil
-	}}
+	}}.atLeastOne(len(studies), "study")
 }
 
 func addEffect(series *report.Effects, e evaluate.Effect) {

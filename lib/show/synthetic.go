@@ -28,7 +28,7 @@ func MonoSizes(monos ...experiment.Mono) experiment.View {
 			table.Rows = append(table.Rows, []string{m.String(), strconv.Itoa(all), allowed, strconv.Itoa(kept), percent(kept, all)})
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(monos), "text")
 }
 
 // Synthetic shows the first n short pairs of a backtranslation.
@@ -40,7 +40,7 @@ func Synthetic(b experiment.Backtranslation, n int) experiment.View {
 			table.Rows = append(table.Rows, []string{pairs[i].Source, pairs[i].Target})
 		}
 		return table, err
-	}}
+	}}.atLeastOne(n, "pair")
 }
 
 // sampleOf returns the start of a text, which is enough to find examples in.
@@ -83,5 +83,5 @@ func Dropped(b experiment.Backtranslation, n int) experiment.View {
 			}
 		}
 		return table, cmp.Or(err, pairsErr)
-	}}
+	}}.atLeastOne(n, "line")
 }

@@ -3,6 +3,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,8 +40,8 @@ type Row struct {
 // Side sets systems side by side. Each is tested against the first.
 func Side(label string, systems ...System) Row {
 	r := Row{Label: label, Systems: systems}
-	if slices.ContainsFunc(systems, func(s System) bool { return s.Of.Case }) { // so that a claim on any two agrees with the table
-		return r.each(func(s *System) { s.Of.Case = true })
+	for _, given := range systems { // what one asks for holds for all, so that a claim on any two agrees with the table
+		r = r.each(func(s *System) { s.Of.Case, s.Metric = s.Of.Case || given.Of.Case, cmp.Or(s.Metric, given.Metric) })
 	}
 	return r
 }
@@ -82,7 +83,7 @@ func (r Row) Last() System { return r.at(len(r.Systems) - 1) }
 
 func (r Row) at(i int) System {
 	if len(r.Systems) == 0 {
-		return r.System("")
+		return System{Output: evaluate.Output{Err: fmt.Errorf("the row %q needs at least one system", r.Label)}}
 	}
 	return r.Systems[i]
 }

@@ -1,12 +1,14 @@
 package show
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -18,20 +20,20 @@ func Curves(name, title string, models ...experiment.Model) experiment.View {
 	return view{needs(models...), func(lab *experiment.Lab) (report.Item, error) {
 		plot := report.Curves{XLabel: "Training step", YLabel: "Dev " + metrics(lab, models) + " (greedy)"}
 		for _, m := range models {
-			record, err := lab.Record(m)
+			run, err := evaluate.RunOf(lab, m)
 			if err != nil {
 				return nil, err
 			}
-			if record.Training == nil { // it was trained elsewhere
+			if run == nil { // it was trained elsewhere
 				continue
 			}
 			series := report.Series{Label: m.String()}
-			for _, point := range record.Training.Curve {
+			for _, point := range run.Curve {
 				series.X, series.Y = append(series.X, float64(point.Step)), append(series.Y, point.Dev)
 			}
 			plot.Series = append(plot.Series, series)
 			if m.Parent != nil {
-				swap := report.Mark{Label: swapLabel(m), X: series.X[len(series.X)-1] - float64(record.Training.Steps)}
+				swap := report.Mark{Label: swapLabel(m), X: float64(run.Start)}
 				if !slices.Contains(plot.Marks, swap) {
 					plot.Marks = append(plot.Marks, swap)
 				}
@@ -41,7 +43,7 @@ func Curves(name, title string, models ...experiment.Model) experiment.View {
 			return nil, errors.New("none of these models was trained here, so there is no curve to draw")
 		}
 		return figure(name, title, plot), nil
-	}}
+	}}.atLeastOne(len(models), "model")
 }
 
 // metrics names the scores by which the models were validated.
@@ -52,7 +54,7 @@ func metrics(lab *experiment.Lab, models []experiment.Model) string {
 			names = appendNew(names, m.Corpus.Metric(lab).Name())
 		}
 	}
-	return strings.Join(names, " or ")
+	return cmp.Or(strings.Join(names, " or "), "score")
 }
 
 func swapLabel(m experiment.Model) string {
@@ -74,36 +76,32 @@ func Training(name string, models ...experiment.Model) experiment.View {
 				"Pairs are those trained on, without those that are too long.", lab.Scale.Name, lab.Seed),
 		}
 		for _, m := range models {
-			record, err := lab.Record(m)
+			run, err := evaluate.RunOf(lab, m)
 			if err != nil {
 				return nil, err
 			}
-			if record.Training == nil {
+			if run == nil {
 				table.Rows = append(table.Rows, []string{m.Label(), "", "", "", "", "", "", "trained elsewhere", ""})
 				continue
 			}
-			r, _ := lab.Recipe(m) // Record has reported any error
-			p, peak := *record.Training, 0.0
-			kept, first := p.Curve[r.KeptValidation(p)], p.Curve[len(p.Curve)-1].Step-p.Steps
-			for step := range p.Steps {
-				peak = max(peak, r.LearningRate(first+1+step, r.Model.Width))
-			}
 			ended := "step limit"
-			if p.Steps < r.MaxSteps {
+			if run.StoppedEarly {
 				ended = "early stopping"
 			}
 			table.Rows = append(table.Rows, []string{
-				m.Label(), strconv.Itoa(record.Counts["pairs"]), fmt.Sprint(r.Dropout.Residual),
-				fmt.Sprintf("%.4f", peak),
-				strconv.Itoa(p.Steps), strconv.Itoa(kept.Step - first), twoPlaces(kept.Dev), ended, strconv.Itoa(record.Counts["too_long"]),
+				m.Label(), strconv.Itoa(run.Pairs), fmt.Sprint(run.Dropout), fmt.Sprintf("%.4f", run.PeakRate),
+				strconv.Itoa(run.Steps), strconv.Itoa(run.KeptAt), twoPlaces(run.Dev), ended, strconv.Itoa(run.TooLong),
 			})
 		}
 		return table, nil
-	}}
+	}}.atLeastOne(len(models), "model")
 }
 
 // Schedules plots the learning rate of each optimiser over the given steps, in a model of the given width.
 func Schedules(name, title string, width, steps int, optimizers ...train.Optimizer) experiment.View {
+	if width < 1 {
+		return refused("a model's width must be positive, and is %d", width)
+	}
 	return view{nothing, func(*experiment.Lab) (report.Item, error) {
 		const points = 400
 		var plots []report.Plot
@@ -120,5 +118,5 @@ func Schedules(name, title string, width, steps int, optimizers ...train.Optimiz
 				XLabel: "Thousands of steps", YLabel: "Learning rate", Series: []report.Series{series}})
 		}
 		return figure(name, title, plots...), nil
-	}}
+	}}.atLeastOne(len(optimizers), "optimiser").atLeastOne(steps, "step")
 }

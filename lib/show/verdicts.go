@@ -1,7 +1,9 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
@@ -38,24 +40,33 @@ func (c Claim) OverSeeds() Claim { return c.Over(0) }
 func Verdicts(name string, claims ...Claim) experiment.View {
 	return view{needs(claims...), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Name: name, Title: "The claims", Header: []string{"Claim", "Effect", "95% interval", "Verdict", "In chrF"}}
-		seeds, unit, translated := 1, "BLEU", false
+		seeds, metric := 1, "" // that of the first claim about translations
+		var counts []int
 		for _, c := range claims {
 			e, err := c.Test(lab)
 			if err != nil {
 				return nil, fmt.Errorf("the claim %q: %w", c.text, err)
 			}
 			row := []string{c.text, twoPlaces(e.Mean().Value), span(e.Mean().Interval()), string(e.Verdict()), twoPlaces(e.ChrF)}
-			if seeds = max(seeds, len(e.Seeds)); row[4] != "" {
-				unit, translated = e.Metric.Name(), true
+			if seeds = max(seeds, len(e.Seeds)); !math.IsNaN(e.ChrF) {
+				if metric = cmp.Or(metric, e.Metric.Name()); metric != e.Metric.Name() {
+					row[0] += " (in " + e.Metric.Name() + ")"
+				}
 			}
+			counts = append(counts, len(e.Seeds))
 			table.Rows = append(table.Rows, row)
 		}
-		if !translated {
+		for i, n := range counts {
+			if n < seeds { // the caption would promise more
+				table.Rows[i][0] += fmt.Sprintf(" (%d of the %d seeds)", n, seeds)
+			}
+		}
+		if metric == "" {
 			dropColumn(&table, 4)
 		}
-		table.Caption = fmt.Sprintf("An effect is in %s unless its claim says otherwise. %s", unit, seedsCaption(lab, seeds))
+		table.Caption = fmt.Sprintf("An effect is in %s unless its claim says otherwise. %s", cmp.Or(metric, "tokens per word"), seedsCaption(lab, seeds))
 		return table, nil
-	}}
+	}}.atLeastOne(len(claims), "claim")
 }
 
 // seedsCaption says what a verdict asks.

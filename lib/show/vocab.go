@@ -11,9 +11,17 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
+// ofVocabs is a view of some vocabularies, each on the corpora that it is learnt from.
+func ofVocabs(vocabs []experiment.Vocab, render func(*experiment.Lab) (report.Item, error)) experiment.View {
+	if i := slices.IndexFunc(vocabs, func(v experiment.Vocab) bool { return v.Corpora() == nil }); i >= 0 {
+		return refused("the %s comes with no corpus to cut; give a sentence to lab.Segment", vocabs[i])
+	}
+	return view{needs(vocabs...), render}.atLeastOne(len(vocabs), "vocabulary")
+}
+
 // Pieces shows how each vocabulary cuts a dev sentence of each of its languages.
 func Pieces(vocabs ...experiment.Vocab) experiment.View {
-	return view{needs(vocabs...), func(lab *experiment.Lab) (report.Item, error) {
+	return ofVocabs(vocabs, func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Title: "Subwords", Caption: "An underscore ends a word.", Header: []string{"Language", "Vocabulary", "Tokens"}}
 		for _, language := range evaluate.Languages(vocabs[0]) {
 			for _, v := range vocabs {
@@ -27,7 +35,7 @@ func Pieces(vocabs ...experiment.Vocab) experiment.View {
 			}
 		}
 		return table, nil
-	}}
+	})
 }
 
 // PiecesPerWord measures how many tokens a vocabulary cuts a word of a language's dev set into.
@@ -37,7 +45,7 @@ func PiecesPerWord(v experiment.Vocab, language string) evaluate.Measure {
 
 // Segmentation is a table of each vocabulary's tokens per word in each language.
 func Segmentation(name string, vocabs ...experiment.Vocab) experiment.View {
-	return view{needs(vocabs...), func(lab *experiment.Lab) (report.Item, error) {
+	return ofVocabs(vocabs, func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Name: name, Title: "Tokens per word",
 			Header:  append([]string{"Vocabulary", "Parent pairs", "Child pairs", "Size"}, evaluate.Languages(vocabs[0])...),
 			Caption: credit(lab, vocabs[0].Corpora()...) + " On the dev sets. Punctuation counts as tokens but not as words."}
@@ -58,12 +66,12 @@ func Segmentation(name string, vocabs ...experiment.Vocab) experiment.View {
 			table.Rows = append(table.Rows, row)
 		}
 		return table, nil
-	}}
+	})
 }
 
 // Overlap is a table of which languages use each vocabulary's subwords.
 func Overlap(name string, vocabs ...experiment.Vocab) experiment.View {
-	return view{needs(vocabs...), func(lab *experiment.Lab) (report.Item, error) {
+	return ofVocabs(vocabs, func(lab *experiment.Lab) (report.Item, error) {
 		all := evaluate.Languages(vocabs[0])
 		table := report.Table{Name: name, Title: "Who uses the subwords", Header: []string{"Used by"},
 			Caption: credit(lab, vocabs[0].Corpora()...) +
@@ -89,5 +97,5 @@ func Overlap(name string, vocabs ...experiment.Vocab) experiment.View {
 		}
 		slices.SortStableFunc(table.Rows, func(a, b []string) int { return strings.Count(a[0], "+") - strings.Count(b[0], "+") })
 		return table, nil
-	}}
+	})
 }
