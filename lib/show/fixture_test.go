@@ -38,7 +38,7 @@ const dev, test = experiment.Dev, experiment.Test
 
 // brief is 30 steps, with a validation after every 10.
 func brief(r *train.Recipe) {
-	r.MaxSteps, r.AverageCheckpoints, r.AverageEvery, r.Patience = 30, 2, 5, 0
+	r.MaxSteps, r.ValidateEvery = 30, 10
 }
 
 func TestMain(m *testing.M) {
@@ -48,7 +48,10 @@ func TestMain(m *testing.M) {
 	}
 	scale := must(recipe.LoadScale("smoke"))
 	scale.Search.Beam, scale.Seeds = 2, 1
-	scale.Recipe.Optimizer = train.Optimizer{Name: "adam", Warmup: 20, Rate: 0.06, Beta2: 0.98}
+	scale.Rules, scale.Recipe = nil, train.Recipe{ // their own, so that tuning the presets changes no test
+		Model: scale.Recipe.Model, Optimizer: train.Optimizer{Name: "adam", Warmup: 20, Rate: 0.06, Beta2: 0.98},
+		BatchTokens: 400, Accumulate: 1, MaxLength: 100, ValidateEvery: 100, MaxSteps: 100,
+	}
 	lab = experiment.NewLab(context.Background(), scale, 1, report.Display{})
 	defer func() { _ = os.RemoveAll(home) }()
 	m.Run()

@@ -84,7 +84,7 @@ func TestRecipe(t *testing.T) {
 	for _, row := range table(t, Recipe("", m)).Rows {
 		rows[row[0]] = row[1:]
 	}
-	equal(t, rows["dropout.residual"], cells("0.25", "inherited; set on the model: dropout 0.25"))
+	equal(t, rows["dropout"], cells("0.25", "inherited; set on the model: dropout 0.25"))
 	equal(t, rows["max_steps"], cells(7, "set on the model: 7 steps"))
 	equal(t, lab.Store.Has(must(lab.Key(*m.Parent))), false)
 }
