@@ -75,11 +75,12 @@ func (m Method) Models() (models []Model) {
 
 // Backtranslation returns the method's, if it has monolingual text.
 func (m Method) Backtranslation() (_ Backtranslation, has bool) {
-	if len(m.Children) == 1 {
-		return Backtranslation{}, false
+	for _, child := range m.Children {
+		if mixes := child.Corpus.Mixes(); child.Role == recipe.Mix && len(mixes) > len(m.Baseline.Corpus.Mixes()) {
+			return mixes[len(mixes)-1].Synthetic, true
+		}
 	}
-	mixes := m.Children[1].Corpus.Mixes()
-	return mixes[len(mixes)-1].Synthetic, true
+	return Backtranslation{}, false
 }
 
 // Best describes the choice among the children.
