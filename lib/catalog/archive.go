@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/input"
 )
 
 // Archives are read as streams, and nothing is unpacked under a member's name. So no member can leave its folder.
@@ -82,11 +83,7 @@ func (c Catalog) archived(ctx context.Context, file, pattern string) corpus.Stre
 func linesOf(r io.Reader, name string) corpus.Stream[string] {
 	return func(visit func(string) error) error {
 		if strings.HasSuffix(name, ".sgm") {
-			lines, err := segments(r, name)
-			if err != nil {
-				return err
-			}
-			return corpus.StreamOf(lines)(visit)
+			return corpus.Map(input.Segments(r, name), oneLine)(visit)
 		}
 		return corpus.Verbatim(r, visit)
 	}

@@ -37,10 +37,10 @@ func sgml(lines []string) string {
 
 func TestSegments(t *testing.T) {
 	want := []string{"AT&T &amp; co", "1 < 2 > 0", "", "ᐄ </seg> b"}
-	if got, err := segments(strings.NewReader(strings.ReplaceAll(sgml(want), "\n", "\r\n")), "f"); err != nil || !slices.Equal(got, want) {
+	if got, err := linesOf(strings.NewReader(strings.ReplaceAll(sgml(want)+"A stray note\n", "\n", "\r\n")), "f.sgm").Collect(); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := segments(strings.NewReader("<doc>\n<seg id=\"1\">a\nb</seg>\n"), "f"); err == nil || !strings.Contains(err.Error(), "f, line 2") {
+	if _, err := linesOf(strings.NewReader("<doc>\n<seg id=\"1\">a\nb</seg>\n"), "f.sgm").Collect(); err == nil || !strings.Contains(err.Error(), "f.sgm, line 2") {
 		t.Errorf("a segment over two lines: %v", err)
 	}
 }

@@ -122,23 +122,17 @@ func readLine(text *bufio.Reader) (string, error) {
 	}
 }
 
-// StreamFile streams the lines of a file, by the rules of [Lines].
-func StreamFile(path string) Stream[string] {
-	return inFile(path, func(r io.Reader, visit func(string) error) error {
-		for line, err := range Lines(r, path) {
-			if err == nil {
-				err = visit(line)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
 // StreamStored streams the lines of a file that Heirloom wrote, by the rules of [Verbatim].
-func StreamStored(path string) Stream[string] { return inFile(path, Verbatim) }
+func StreamStored(path string) Stream[string] {
+	return func(visit func(string) error) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		return Verbatim(file, visit)
+	}
+}
 
 // Verbatim visits lines whatever they hold. [Lines] would take what starts the first sentences for a sign of
 // the encoding, and any sentence can come first in a sample or a table.
@@ -153,22 +147,18 @@ func Verbatim(r io.Reader, visit func(string) error) error {
 	return lines.Err()
 }
 
-func inFile(path string, read func(r io.Reader, visit func(string) error) error) Stream[string] {
-	return func(visit func(string) error) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }()
-		return read(file, visit)
-	}
-}
-
 // ReadLines returns the lines of a file, by the rules of [Lines].
-func ReadLines(path string) ([]string, error) {
-	lines, err := StreamFile(path).Collect()
+func ReadLines(path string) (lines []string, _ error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	for line, err := range Lines(file, path) {
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, line)
 	}
 	return lines, nil
 }

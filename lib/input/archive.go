@@ -53,7 +53,7 @@ type (
 
 // member finds a file by its place, since names can repeat.
 func member(archive file, walk walker, name string, place int) file {
-	f := file{name: Printable(name) + " in " + archive.name, path: name, member: true}
+	f := file{name: printable(name) + " in " + archive.name, path: name, member: true}
 	f.raw = func(use func(io.Reader) error) error {
 		before, done := place, errors.New("the member was read")
 		err := walk(archive, func(_ string, open opener) error {
@@ -125,7 +125,7 @@ func walkTar(archive file, visit func(string, opener) error) error {
 
 // archiveTable lists the members as columns, in the order of their names, to choose from.
 func archiveTable(d document) *table {
-	t := &table{file: d.file, noun: "files", members: d.members}
+	t := &table{file: d.file, noun: "files", members: d.members, unordered: true}
 	slices.SortStableFunc(t.members, func(a, b file) int { return strings.Compare(a.path, b.path) })
 	for _, m := range t.members {
 		code := extension(m.path, "gz", "xz", "bz2", "zst", "sgm", "txt")

@@ -74,7 +74,7 @@ func (x *xzFooter) Read(p []byte) (int, error) {
 
 // damaged does not wrap err, lest an early end pass for the end of the text.
 func damaged(err error) error {
-	return fmt.Errorf("the file is cut short or damaged (%s); copy or download it again", Printable(err.Error()))
+	return fmt.Errorf("the file is cut short or damaged (%s); copy or download it again", printable(err.Error()))
 }
 
 // unpacked gives the errors of a decompressor their remedy.

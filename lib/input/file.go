@@ -31,7 +31,7 @@ func openFile(path string, stdin io.Reader) (file, error) {
 	if path == stdinPath {
 		return spool(stdin, stdinName, path)
 	}
-	name := Printable(path)
+	name := printable(path)
 	first, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -155,5 +155,5 @@ func extension(name string, skip ...string) string {
 
 // syntax shows how to ask for columns of the file.
 func (f file) syntax(columns ...string) string {
-	return Printable(f.path + ":" + strings.Join(columns, ","))
+	return printable(f.path + ":" + strings.Join(columns, ","))
 }

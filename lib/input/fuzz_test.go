@@ -19,7 +19,7 @@ func inMemory(name, text string) file {
 
 func checkError(t *testing.T, err error, name string) {
 	t.Helper()
-	if !strings.Contains(err.Error(), name) || Printable(err.Error()) != err.Error() {
+	if !strings.Contains(err.Error(), name) || printable(err.Error()) != err.Error() {
 		t.Fatalf("%q must name the file and be safe to print", err)
 	}
 }

@@ -39,7 +39,7 @@ func objects(f file, visit func(line int, fields []field) error) error {
 		}
 		if err != nil {
 			return lineError(f.name, l.number, "not valid JSON Lines (%s); put one whole object on each line",
-				Printable(fmt.Sprintf("%.200s", strings.TrimPrefix(err.Error(), "jsontext: "))))
+				printable(fmt.Sprintf("%.200s", strings.TrimPrefix(err.Error(), "jsontext: "))))
 		}
 		return visit(l.number, fields)
 	})
@@ -105,7 +105,7 @@ func jsonTable(f file) (*table, error) {
 	if err != nil && !errors.Is(err, enough) {
 		return nil, err
 	}
-	t := &table{file: f, noun: "keys"}
+	t := &table{file: f, noun: "keys", unordered: true}
 	nested := slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, huggingFace) })
 	for _, key := range keys {
 		c := describe(strings.TrimPrefix(key, huggingFace), cells[key])

@@ -40,7 +40,7 @@ func OpenLines(spec string, stdin io.Reader) (Lines, error) {
 func (l Lines) Sentences() corpus.Stream[string] {
 	return func(visit func(string) error) error {
 		empty := true
-		err := corpus.Map(l.Text, corpus.Clean).Keep(func(text string) bool { return text != "" })(func(text string) error {
+		err := corpus.Map(l.Text, visible).Keep(func(text string) bool { return text != "" })(func(text string) error {
 			empty = false
 			return visit(text)
 		})
@@ -55,7 +55,7 @@ func nameOf(spec string) string {
 	if spec == stdinPath {
 		return stdinName
 	}
-	return Printable(spec)
+	return printable(spec)
 }
 
 func paths(selections ...selection) (paths []string) {
@@ -100,7 +100,7 @@ func sideOf(f file, asked []string) (side, error) {
 	case err != nil:
 		return side{}, err
 	case t == nil && asked != nil:
-		return side{}, fmt.Errorf("%s has no columns to choose from; give it without :%s", d.name, Printable(asked[0]))
+		return side{}, fmt.Errorf("%s has no columns to choose from; give it without :%s", d.name, printable(asked[0]))
 	case d.format == sgmlFormat:
 		return side{name: d.name, sgml: true, lines: segments(d.lines(), d.name)}, nil
 	case t == nil:

@@ -11,8 +11,8 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
-// Printable returns a name as it is or, if a terminal would act on any of it, quoted with escapes.
-func Printable(name string) string {
+// printable returns a name as it is or, if any of it cannot be seen, quoted with escapes. So it keeps to one line of a message.
+func printable(name string) string {
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsGraphic(r) }) {
 		return strconv.Quote(name)
 	}

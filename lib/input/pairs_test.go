@@ -85,12 +85,14 @@ func TestRowsKeepTheirLinesAndLanguages(t *testing.T) {
 		{save(t, "a", "Kass\n\n\nKoer\n\n\n") + ",-", "Cat\n\nMouse\nDog\n\n", [2]string{},
 			[]corpus.Row{row(1, "Kass", "Cat"), row(2, "", ""), row(3, "", "Mouse"), row(4, "Koer", "Dog")}},
 		{"-", "Estonian,eng_Latn\n\"Vana\nkass\",Cat\n\nKoer,\n", [2]string{"et", "en-Latn"}, []corpus.Row{row(2, "Vana kass", "Cat"), row(5, "Koer", "")}},
-		{"-", `{"split":"a b","translation":{"et":"Kass","en":"Cat"}}` + "\n\n" + `{"translation":{"en":null,"et":"Koer"}}`, [2]string{"et", "en"},
+		{"-:et,en", `{"split":"a b","translation":{"et":"Kass","en":"Cat"}}` + "\n\n" + `{"translation":{"en":null,"et":"Koer"}}`, [2]string{"et", "en"},
 			[]corpus.Row{row(1, "Kass", "Cat"), row(3, "Koer", "")}},
 		{"-:et,en", memory("<tu>" + tuv("en_GB", "One<ph>&lt;br></ph>c<bpt>{</bpt>at<ph/>.") + tuv("et", "Kass") + "</tu>\n<tu>" + tuv("fi", "Hiiri") + "</tu>\n<tu>" + tuv("et", "Koer") + "</tu>"),
 			[2]string{"et", "en-GB"}, []corpus.Row{row(2, "Kass", "One cat."), row(4, "Koer", "")}},
-		{"-", "<?xml version='1.0' encoding='ISO-8859-1'?>" + memory("<tu>"+tuv("et", "\xd5un")+tuv("en", "Apple")+"</tu>"), [2]string{"et", "en"}, []corpus.Row{row(2, "Õun", "Apple")}},
-		{"-", zipped("B.en-et.et", "Kass", "B.en-et.en", "Cat", "B.en-et.ids", "1"), [2]string{"en", "et"}, []corpus.Row{row(1, "Cat", "Kass")}},
+		{"-:et,en", "<?xml version='1.0' encoding='ISO-8859-1'?>" + memory("<tu>"+tuv("et", "\xd5un")+tuv("en", "Apple")+"</tu>"), [2]string{"et", "en"}, []corpus.Row{row(2, "Õun", "Apple")}},
+		{"-:en,et", zipped("B.en-et.et", "Kass", "B.en-et.en", "Cat", "B.en-et.ids", "1"), [2]string{"en", "et"}, []corpus.Row{row(1, "Cat", "Kass")}},
+		{"-", zipped("input/news-ref.en", "Cat", "input/news-src.et", "Kass"), [2]string{"et", "en"}, []corpus.Row{row(1, "Kass", "Cat")}},
+		{"-", `{"translation":"Cat","et":"Kass"}`, [2]string{"et", ""}, []corpus.Row{row(1, "Kass", "Cat")}},
 	} {
 		p, _, err := readPairs(test.spec, test.stdin)
 		if err != nil {
@@ -125,6 +127,9 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"-", "võti\tlause\ns1\tKass magab.\ns2\tKoer haugub.\ns3\tHiir sööb.\n", "ids or labels beside one text"},
 		{"-", "1\test\tKass magab.\n2\test\tKoer haugub.\n3\test\tHiir sööb.\n", "ids or labels beside one text"},
 		{"-", "et\ten\tfi\nKass\tCat\tKissa\n", `1 et "Kass", 2 en "Cat", 3 fi "Kissa"; choose with FILE:SRC,TGT, such as -:et,en`},
+		{"-", `{"translation":{"en":"Cat","et":"Kass"}}`, `which language is the source. Its keys are 1 en "Cat", 2 et "Kass"; choose with FILE:SRC,TGT, as -:en,et or -:et,en`},
+		{"-", zipped("source/B.en-et.en", "Cat", "B.en-et.et", "Kass"), "as -:et,en or -:en,et"},
+		{"-", memory("<tu>" + tuv("et", "Kass") + tuv("en", "Cat") + "</tu>"), "does not say which language is the source"},
 		{"-", three, "has 3 languages"},
 		{"-:et,en", three, `has more than one "en"`},
 		{"-:et,fi", three, `has no "fi"`},
@@ -132,7 +137,7 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"-", memory(""), "holds no <tu>"},
 		{save(t, "a.csv", "et,en\nKass,\"Cat\nKoer,Dog\n"), "", "line 2: a quotation mark is stray or never closed"},
 		{save(t, "a.csv", "et,en\nJah, kass,Yes\nKoer,Dog\n"), "", "line 2: 3 columns, not 2"},
-		{"-", `{"et":"Kass","en":"Cat"}` + "\n" + `{"et":"Koer"}`, `line 2: no text under the key "en"`},
+		{"-:et,en", `{"et":"Kass","en":"Cat"}` + "\n" + `{"et":"Koer"}`, `line 2: no text under the key "en"`},
 		{"-", `{"et":"Kass","en":"Cat"}{"et":"Koer","en":"Dog"}`, "line 1: not valid JSON Lines"},
 		{"-", `{"et":"Kass","en":"Cat"}` + "\n" + `{"et":`, "line 2: not valid JSON Lines"},
 		{save(t, "a.jsonl", "// A corpus\n{}"), "", "line 1: not valid JSON Lines"},
@@ -143,7 +148,7 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"-", zipped("a", "b")[:40], "cut short"},
 		{"-", zipped("README", "b"), "holds no file of text"},
 		{"-", zipped("a.zip", zipped("a", "b")), "archive within an archive"},
-		{"-", zipped("a.tsv", catRow, "b.tsv", catRow), "unpack the archive"},
+		{"-:1,2", zipped("a.tsv", catRow, "b.tsv", catRow), "unpack the archive"},
 		{"-:et,en", tarred("dev.et", "a", "dev.en", "b", "test.et", "c"), `has more than one "et". Its files are 1 dev.en, 2 dev.et, 3 test.et`},
 	} {
 		_, _, err := readPairs(test[0], test[1])
@@ -170,7 +175,7 @@ func BenchmarkRows(b *testing.B) {
 	for _, format := range [][2]string{
 		{"two files", save(b, "a", asLines(c.Sources())) + "," + save(b, "b", asLines(c.Targets()))},
 		{"TSV", save(b, "a", tsv)},
-		{"JSON Lines", save(b, "a", asJSON(c, `{"id":%d,"translation":{"et":%s,"en":%s}}`))},
+		{"JSON Lines", save(b, "a", asJSON(c, `{"id":%d,"translation":{"et":%s,"en":%s}}`)) + ":et,en"},
 		{"TMX", save(b, "a", asTMX(c))},
 	} {
 		b.Run(format[0], func(b *testing.B) {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -24,10 +25,18 @@ func (id segmentID) contradicts(other segmentID) bool {
 }
 
 var (
-	segmentLine = regexp.MustCompile(`(?i)^((?:\s*<[^<>]*>)*?\s*<seg\b[^<>]*>)(.*)</seg>(?:\s*<[^<>]*>)*\s*$`)
-	segmentTag  = regexp.MustCompile(`(?i)</?seg\b`)
-	tagsOnly    = regexp.MustCompile(`^(\s*<[^<>]*>)*\s*$`)
+	segmentLine  = regexp.MustCompile(`(?i)^((?:\s*<[^<>]*>)*?\s*<seg\b[^<>]*>)(.*)</seg>(?:\s*<[^<>]*>)*\s*$`)
+	segmentTag   = regexp.MustCompile(`(?i)</?seg\b`)
+	segmentStart = regexp.MustCompile(`(?i)<seg\b`)
+	tagsOnly     = regexp.MustCompile(`^(\s*<[^<>]*>)*\s*$`)
 )
+
+// Segments streams the sentences of a published SGML file, once. As that cannot be mended, text outside them is passed over.
+func Segments(r io.Reader, name string) corpus.Stream[string] {
+	lines := corpus.Stream[line](func(visit func(line) error) error { return eachLine(r, name, visit) })
+	lines = lines.Keep(func(l line) bool { return segmentTag.MatchString(l.text) })
+	return corpus.Map(segments(lines, name), func(l line) string { return l.text })
+}
 
 // segments turns the lines of WMT's SGML into its sentences. No parser accepts these files: each <seg> has a line to
 // itself, with & and < left as they are. So, like sacreBLEU, it takes the text between the tags unchanged.
@@ -35,7 +44,7 @@ func segments(lines corpus.Stream[line], name string) corpus.Stream[line] {
 	return func(visit func(line) error) error {
 		var id segmentID
 		return lines(func(l line) error {
-			if match := segmentLine.FindStringSubmatch(l.text); match != nil && !segmentTag.MatchString(match[2]) {
+			if match := segmentLine.FindStringSubmatch(l.text); match != nil && !segmentStart.MatchString(match[2]) {
 				id.segment = ""
 				id.update(match[1])
 				return visit(line{match[2], l.number, id})

@@ -45,9 +45,9 @@ func parseLines(spec string) (selection, error) {
 		return s, nil
 	}
 	if s, ok := parseFile(spec, 2); ok {
-		return selection{}, fmt.Errorf("%s names two columns, where one language is expected; give %s:COLUMN", Printable(spec), Printable(s.path))
+		return selection{}, fmt.Errorf("%s names two columns, where one language is expected; give %s:COLUMN", printable(spec), printable(s.path))
 	}
-	return selection{}, fileError(Printable(spec), stat(spec))
+	return selection{}, fileError(printable(spec), stat(spec))
 }
 
 // parsePairs reads FILE, FILE:SRC,TGT, or SRC,TGT where each is what parseLines takes.
@@ -79,7 +79,7 @@ func parsePairs(spec string) ([]selection, error) {
 		return []selection{whole}, nil
 	}
 	if s, ok := parseFile(spec, 1); ok {
-		return nil, fmt.Errorf("%s names one column, where a source and a target are expected; give %s:SRC,TGT", Printable(spec), Printable(s.path))
+		return nil, fmt.Errorf("%s names one column, where a source and a target are expected; give %s:SRC,TGT", printable(spec), printable(s.path))
 	}
 	return nil, fmt.Errorf("%w; give SRC,TGT with no space after the comma, one file, or FILE:SRC,TGT", fileError(strconv.Quote(missing), stat(missing)))
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,6 +17,8 @@ type table struct {
 	noun    string // what its format calls the columns
 	columns []column
 	notes   []string
+	// unordered is set if the order of the columns does not tell the source: tools sort keys, languages and files by name.
+	unordered bool
 
 	rows    func(chosen []int) corpus.Stream[record] // with the chosen cells, in that order
 	members []file                                   // in place of rows, for an archive
@@ -117,19 +120,29 @@ func (t *table) findPair() ([]int, error) {
 	case len(chosen) != 2:
 		return nil, t.choiceError(2, "has %d %s, so the source and target must be named", len(t.columns), t.noun)
 	}
-	first, second := t.columns[chosen[0]], t.columns[chosen[1]]
-	if t.members == nil && targetWord.MatchString(first.name) != targetWord.MatchString(second.name) {
-		if targetWord.MatchString(first.name) {
-			slices.Reverse(chosen)
-		}
-	} else if t.members == nil && sourceWord.MatchString(second.name) && !sourceWord.MatchString(first.name) {
+	switch first, second := t.columns[chosen[0]].side(), t.columns[chosen[1]].side(); {
+	case first > second:
 		slices.Reverse(chosen)
+	case first == second && t.unordered:
+		a, b := t.label(chosen[0]), t.label(chosen[1])
+		return nil, t.listError(fmt.Sprintf("choose with FILE:SRC,TGT, as %s or %s", t.syntax(a, b), t.syntax(b, a)), "does not say which language is the source")
 	}
-	if first.name != "" || len(t.columns) > 2 {
+	if t.columns[chosen[0]].name+t.columns[chosen[1]].name != "" || len(t.columns) > 2 {
 		t.notes = append(t.notes, fmt.Sprintf("%s: the source is %s and the target is %s; for the reverse, give %s",
 			t.name, t.title(chosen[0]), t.title(chosen[1]), t.syntax(t.label(chosen[1]), t.label(chosen[0]))))
 	}
 	return chosen, nil
+}
+
+// side is negative if a column's name says that it is the source, and positive for the target. A member's folder says nothing.
+func (c column) side() int {
+	switch name := path.Base(c.name); {
+	case targetWord.MatchString(name) == sourceWord.MatchString(name):
+		return 0
+	case targetWord.MatchString(name):
+		return 1
+	}
+	return -1
 }
 
 func (t *table) where(test func(column) bool) (found []int) {
@@ -139,63 +152,4 @@ func (t *table) where(test func(column) bool) (found []int) {
 		}
 	}
 	return found
-}
-
-var shellWord = regexp.MustCompile(`^\pL[\pL\d_.-]*$`)
-
-// label returns a way to ask for a column that needs no quoting in a shell.
-func (t *table) label(i int) string {
-	c := t.columns[i]
-	for _, label := range []string{c.language, c.name} {
-		same := t.where(func(other column) bool { return covers(label, other.language) || strings.EqualFold(label, other.name) })
-		if len(same) == 1 && shellWord.MatchString(label) {
-			return label
-		}
-	}
-	return strconv.Itoa(i + 1)
-}
-
-func (t *table) title(i int) string {
-	if t.columns[i].name == "" {
-		return "column " + strconv.Itoa(i+1)
-	}
-	return Printable(fmt.Sprintf("%.80s", t.columns[i].name))
-}
-
-// list shows what there is to choose from.
-func (t *table) list() string {
-	const most = 30
-	var items []string
-	for i, c := range t.columns[:min(len(t.columns), most)] {
-		item := strconv.Itoa(i + 1)
-		if c.name != "" {
-			item += " " + t.title(i)
-		}
-		if c.example != "" {
-			item += " " + excerpt(c.example)
-		}
-		items = append(items, item)
-	}
-	if len(t.columns) > most {
-		items = append(items, fmt.Sprintf("and %d more", len(t.columns)-most))
-	}
-	return strings.Join(items, ", ")
-}
-
-// choiceError says why n columns could not be chosen, what there is, and how to ask.
-func (t *table) choiceError(n int, format string, args ...any) error {
-	var labels []string
-	for _, i := range t.where(func(c column) bool { return c.role == holdsText }) {
-		if len(labels) < n {
-			labels = append(labels, t.label(i))
-		}
-	}
-	if len(labels) < n {
-		labels = []string{"1", "2"}[:n]
-	}
-	remedy := fmt.Sprintf("choose with FILE:%s, such as %s", []string{"COLUMN", "SRC,TGT"}[n-1], t.syntax(labels...))
-	if t.member && t.stored == "" {
-		remedy = "unpack the archive to choose among them"
-	}
-	return fmt.Errorf("%s %s. Its %s are %s; %s", t.name, fmt.Sprintf(format, args...), t.noun, t.list(), remedy)
 }

@@ -51,9 +51,9 @@ func eachUnit(f file, visit func(unit) error) error {
 			case errors.Is(err, io.EOF):
 				return nil
 			case isSyntax:
-				return lineError(f.name, line, "not valid XML (%s); mend it, or export the memory again", Printable(fmt.Sprintf("%.200s", syntax.Msg)))
+				return lineError(f.name, line, "not valid XML (%s); mend it, or export the memory again", printable(fmt.Sprintf("%.200s", syntax.Msg)))
 			case err != nil:
-				return lineError(f.name, line, "%s", Printable(err.Error()))
+				return lineError(f.name, line, "%s", printable(err.Error()))
 			case ended:
 				if err := visit(u); err != nil {
 					return err
@@ -151,7 +151,8 @@ func tmxTable(f file) (*table, error) {
 		err = fmt.Errorf("%s holds no <tu> with a <tuv>; export the memory again", f.name)
 	}
 	source = cmp.Or(languageOf(source), source)
-	if at := t.where(func(c column) bool { return covers(source, cmp.Or(c.language, c.name)) }); len(at) == 1 {
+	at := t.where(func(c column) bool { return covers(source, cmp.Or(c.language, c.name)) })
+	if t.unordered = len(at) != 1; !t.unordered {
 		first := t.columns[at[0]]
 		t.columns = slices.Insert(slices.Delete(t.columns, at[0], at[0]+1), 0, first)
 	}

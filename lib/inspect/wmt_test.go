@@ -18,7 +18,7 @@ func wmt(t *testing.T, set string) corpus.Corpus {
 	var sides [2][]string
 	for i, lang := range []string{set[len(set)-2:], "en"} {
 		var err error
-		if sides[i], err = corpus.Map(corpus.StreamFile(filepath.Join(shared, "corpora", "wmt", set+"."+lang)), corpus.Clean).Collect(); err != nil {
+		if sides[i], err = corpus.Map(corpus.StreamStored(filepath.Join(shared, "corpora", "wmt", set+"."+lang)), corpus.Clean).Collect(); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -62,10 +62,19 @@ func Findings(c experiment.Corpus) experiment.View {
 			}
 		}
 		for i, set := range slices.Concat(dev, test) {
+			if set.Usable < set.Pairs {
+				table.count("Left out of "+setName(i, dev, test), unusable(set.Report))
+			}
 			table.sample(" of "+setName(i, dev, test), set.Sample)
 		}
 		return report.Table(table), cmp.Or(err, devErr, testErr)
 	}}
+}
+
+// unusable joins the findings for which a pair is dropped.
+func unusable(r inspect.Report) inspect.Finding {
+	lines := slices.Sorted(slices.Values(slices.Concat(r.Empty.Lines, r.Placeholder.Lines, r.Overlong.Lines)))
+	return inspect.Finding{Count: r.Pairs - r.Usable, Lines: lines[:min(len(lines), 3)]}
 }
 
 func setName(i int, dev, test []*experiment.Reading) string {

@@ -30,7 +30,8 @@ func Splits(m experiment.Method) experiment.View {
 	}
 	return view{needs(stages...), func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Title: "The corpora", Header: []string{"Corpus", "Training", "Dev", "Test", "Removed"},
-			Caption: "Removed: training lines that hold a dev or test sentence, whatever its case, punctuation and spacing."}
+			Caption: "Removed: training lines that hold a dev or test sentence, whatever its case, punctuation and spacing. " +
+				"A sentence of more than a few words is also found with other numbers, or inside a longer line."}
 		if !m.Parent.Trains() {
 			table.Caption += " " + importedCaveat
 		}
