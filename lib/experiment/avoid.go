@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/stage"
@@ -43,7 +44,24 @@ func (a avoid) Apply(lab *Lab, before Corpus, r *stage.Record) (Splits, error) {
 		shares = func(p corpus.Pair) bool { return within.Shares(p) || a.all && held.Shares(p) }
 	}
 	splits.Train = dropping(splits.Train, shares, r, "removed")
+	if err == nil && before.Files != nil && before.Files.Dev == "" {
+		return devApartFrom(other.Test, splits, lab.Stream(before, Train).Keep(func(p corpus.Pair) bool { return !shares(p) }))
+	}
 	return splits, err
+}
+
+// devApartFrom takes a test set's sentences out of a dev set that was held out. Both are chosen by one hash, so a parent
+// that includes its child's text would otherwise validate on the child's test set. If too few are left, it holds out
+// more of the spare pairs.
+func devApartFrom(test corpus.Corpus, s Splits, spare corpus.Stream[corpus.Pair]) (Splits, error) {
+	size := len(s.Dev)
+	if s.Dev = slices.DeleteFunc(s.Dev, corpus.NewHeldOut(test).Shares); len(s.Dev) >= leastHeldOut {
+		return s, nil
+	}
+	more, err := corpus.ChooseHeldOut(spare, size-len(s.Dev))
+	held := corpus.NewHeldOut(more)
+	s.Dev, s.Train = append(s.Dev, more...), s.Train.Keep(func(p corpus.Pair) bool { return !held.Shares(p) })
+	return s, err
 }
 
 // dropping leaves some items out of a stream that is read once, and counts them in a record.
