@@ -4,6 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
+	"github.com/heirloom-mt/heirloom/lib/search"
 )
 
 func TestOneParentServesALaterLanguage(t *testing.T) {
@@ -19,7 +23,13 @@ func TestOneParentServesALaterLanguage(t *testing.T) {
 	if bleu := scores(out, "transfer", 3); bleu["Transfer"] < bleu["Only Parent"]+10 {
 		t.Errorf("got %v", bleu)
 	}
-	if got := succeed(t, lines(iu.Test.Sources()), "translate", "--model", filepath.Join(out, "model"), "--beam", "4"); got != read(out, "translations", "transfer.txt") {
+	if table := read(out, "transfer.md"); !strings.Contains(table, "if it has seen these sentences") || strings.Contains(read(first, "transfer.md"), "if it has seen") {
+		t.Errorf("only the table of a saved parent's child should have the caveat:\n%s", table)
+	}
+	// By the scale's search, as translate lets a hypothesis that repeats itself run on for longer.
+	searcher := must(search.New(must(backend.Open()), must(loadModel(filepath.Join(out, "model"))), must(recipe.LoadScale("smoke")).Search))
+	defer searcher.Close()
+	if got := must(searcher.TranslateText(t.Context(), iu.Test.Sources(), true)); lines(got) != read(out, "translations", "transfer.txt") {
 		t.Error("the delivered model translates otherwise")
 	}
 

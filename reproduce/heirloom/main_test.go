@@ -16,48 +16,16 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func heirloom(t *testing.T, stdin string, args ...string) (stdout, stderr string, status int) {
-	var out, log bytes.Buffer
-	status = run(t.Context(), args, strings.NewReader(stdin), &out, &log)
-	return out.String(), log.String(), status
-}
-
-func succeed(t *testing.T, stdin string, args ...string) string {
-	t.Helper()
-	stdout, stderr, status := heirloom(t, stdin, args...)
-	if status != 0 {
-		t.Fatalf("%v: status %d\n%s%s", args, status, stdout, stderr)
-	}
-	return stdout
-}
-
-func file(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "tekst ö.txt")
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func lines(list []string) string { return strings.Join(list, "\n") + "\n" }
 
 func TestQuickStart(t *testing.T) {
 	t.Setenv("HEIRLOOM_HOME", t.TempDir())
 	out := filepath.Join(t.TempDir(), "my results")
 	args := []string{"reproduce", "00", "--scale", "smoke", "--out", out}
-	if plan := succeed(t, "", append(args, "--dry-run")...); strings.Count(plan, "to do") != 14 {
-		t.Errorf("the plan should have 2 corpora with their ids, a vocabulary, 3 models and 6 translations:\n%s", plan)
+	if plan := succeed(t, "", append(args, "--dry-run")...); strings.Count(plan, "to do") != 15 {
+		t.Errorf("the plan should have 3 corpora, the ids of 2, a vocabulary, 3 models and 6 translations:\n%s", plan)
 	}
 	first := succeed(t, "", args...)
 	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(out, "quickstart.csv"))))).ReadAll())
@@ -77,7 +45,7 @@ func TestQuickStart(t *testing.T) {
 		}
 	})
 
-	lab := experiment.NewLab(t.Context(), must(experiment.LoadScale("smoke")), 1, report.Display{})
+	lab := experiment.NewLab(t.Context(), must(recipe.LoadScale("smoke")), 1, report.Display{})
 	test := must(lab.Text(experiment.Pairs("et", "en"), experiment.Test))
 	translate := []string{"translate", "--model", filepath.Join(out, "model"), "--beam", "4"}
 	clean := succeed(t, lines(test.Sources()), translate...)
@@ -190,6 +158,10 @@ func TestMistakesGetOneClearError(t *testing.T) {
 		"no such file":           {"score", one, one + "x"},
 		"UTF-8":                  {"score", one, file(t, "\xff\n")},
 		"laptop, base or big":    {"bench", "--model", "huge"},
+		"given twice":            {"translate", "--model", damaged, "--model", damaged},
+		"is a table":             {"score", file(t, "Kass magab.\tThe cat sleeps.\n"), one},
+		"only one of the files":  {"check", "-", "--test", "-:2,1"},
+		`"\x1b[2J"`:              {"score", one, "\x1b[2J"},
 		`unknown command "go"`:   {"go"},
 	} {
 		stdout, stderr, status := heirloom(t, "", args...)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/heirloom-mt/heirloom/lib/corpus"
 )
 
 func TestScoreNamesItsTokeniserAndReferences(t *testing.T) {
@@ -49,5 +51,19 @@ func TestScoreWarnsOrRefuses(t *testing.T) {
 		if status != test.status || !strings.Contains(log, test.logged) || strings.Count(log, "\n") != 1 {
 			t.Errorf("status %d with %q, want %d with %q", status, log, test.status, test.logged)
 		}
+	}
+}
+
+func TestScoreReadsOnlyTheSentencesOfEachFormat(t *testing.T) {
+	c := corpus.Corpus{{Source: "The old goat is in a boat.", Target: "The old goat is in the boat."}, {Source: "It rains.", Target: "Rain falls on R&D."}}
+	bleu := func(stdin, ref, hyp string) float64 {
+		var got []systemScore
+		must(0, json.Unmarshal([]byte(succeed(t, stdin, "score", "--json", ref, hyp)), &got))
+		return got[0].BLEU
+	}
+	want := bleu("", file(t, lines(c.Targets())), file(t, lines(c.Sources())))
+	tagged, column := bleu("", file(t, sgml(c.Targets())), file(t, sgml(c.Sources()))), bleu(lines(c.Sources()), file(t, tsv(c))+":2", "-")
+	if want < 10 || tagged != want || column != want {
+		t.Errorf("plain lines score %g, SGML %g, and a column %g", want, tagged, column)
 	}
 }

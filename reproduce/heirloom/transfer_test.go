@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,49 +19,9 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
-
-// TestMain lets a test start this binary as the command, to send it signals.
-func TestMain(m *testing.M) {
-	if os.Getenv("HEIRLOOM_TEST_MAIN") != "" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
-func toy(t *testing.T, language string) catalog.Splits {
-	return must(catalog.Catalog{}.Load(t.Context(), catalog.Toy, language))
-}
-
-func pairFiles(t *testing.T, c corpus.Corpus) string {
-	return file(t, lines(c.Sources())) + "," + file(t, lines(c.Targets()))
-}
-
-func tsv(c corpus.Corpus) (text string) {
-	for _, p := range c {
-		text += p.Source + "\t" + p.Target + "\n"
-	}
-	return text
-}
-
-func read(path ...string) string { return string(must(os.ReadFile(filepath.Join(path...)))) }
-
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
-
-// scores returns a column of a score table, by system.
-func scores(dir, name string, column int) map[string]float64 {
-	found := map[string]float64{}
-	for _, row := range must(csv.NewReader(strings.NewReader(read(dir, name+".csv"))).ReadAll())[1:] {
-		found[row[1]], _ = strconv.ParseFloat(row[column], 64)
-	}
-	return found
-}
 
 func TestTheREADMEsExample(t *testing.T) {
 	example := regexp.MustCompile(`(?s)## Your own language.*?\n\n((?:    [^\n]*\n)+)`).FindStringSubmatch(read("../../README.md"))[1]
@@ -91,7 +49,7 @@ func TestTheREADMEsExample(t *testing.T) {
 	for line := range strings.Lines(read("mine", ".heirloom-files")) {
 		written = append(written, strings.Fields(line)[1])
 	}
-	checked := transferFiles(experiment.NewMethod(experiment.Corpus{}, experiment.Corpus{}, 0).WithMono("news.en"))
+	checked := transferFiles(experiment.NewMethod(experiment.Pairs("fi", "en"), experiment.Pairs("et", "en"), 0).WithMono("news.en"))
 	if slices.Sort(checked); !slices.Equal(checked, written) {
 		t.Errorf("it checks %q, and writes %q", checked, written)
 	}
@@ -110,14 +68,20 @@ func TestTheREADMEsExample(t *testing.T) {
 	if !regexp.MustCompile(`monolingual +│ +760 │.*│ +40 │`).MatchString(printed[1]) {
 		t.Errorf("the 40 held-out sentences were not reported as removed:\n%s", printed[1])
 	}
-	test := corpus.SetOf(must(corpus.ReadPairs("mine/translations/source.txt,mine/translations/reference.txt")).Pairs)
-	texts := slices.Concat(must(filepath.Glob(experiment.Home()+"/stages/*/train.*")), must(filepath.Glob(experiment.Home()+"/stages/*/mono.txt")))
+	test := corpus.SetOf(corpus.Zip(must(corpus.ReadLines("mine/translations/source.txt")), must(corpus.ReadLines("mine/translations/reference.txt"))))
+	texts := must(filepath.Glob(experiment.Home() + "/stages/*/mono.txt"))
+	for _, run := range stored() {
+		if strings.HasPrefix(run.Key, "ids-") { // of a corpus that is trained on
+			folder := filepath.Join(experiment.Home(), "stages", run.Needs[0])
+			texts = slices.Concat(texts, must(filepath.Glob(folder+"/train.*")), must(filepath.Glob(folder+"/dev.*")))
+		}
+	}
 	for _, path := range texts {
 		if slices.ContainsFunc(must(corpus.ReadLines(path)), test.Has) {
 			t.Errorf("%s holds a test sentence", path)
 		}
 	}
-	if len(texts) != 11 {
+	if len(texts) != 21 {
 		t.Errorf("looked in %v", texts)
 	}
 }
@@ -130,20 +94,10 @@ func TestTransferAndTheStore(t *testing.T) {
 		"--child", child, "--test", pairFiles(t, slices.Concat(et.Test, et.Train[:7])), "--out", out}
 	first, log, _ := heirloom(t, "", args...)
 	if estimate, training := strings.Index(log, "Time estimate"), strings.Index(log, "30 steps"); estimate < 0 || training < estimate ||
-		!regexp.MustCompile(`child +│ +354 │ +39 │ +67 │ +7 │`).MatchString(first) {
+		!regexp.MustCompile(`child +│ +353 │ +40 │ +67 │ +7 │`).MatchString(first) {
 		t.Fatalf("it printed\n%s\nand logged\n%s", first, log)
 	}
 	model := read(out, "model", "model.npz")
-	key := func(name string) string {
-		runs := must(experiment.Runs())
-		return runs[slices.IndexFunc(runs, func(r experiment.Run) bool { return r.Name == name })].Key
-	}
-	fails := func(want string, args ...string) {
-		t.Helper()
-		if _, log, status := heirloom(t, "", args...); status != 1 || !strings.Contains(log, want) {
-			t.Errorf("status %d, want 1 and %q:\n%s", status, want, log)
-		}
-	}
 
 	t.Run("the same text, saved otherwise, is loaded", func(t *testing.T) {
 		write(t, child, "\ufeffet\ten\r\n"+strings.ReplaceAll(tsv(et.Train), "\n", " \r\n"))
@@ -154,34 +108,34 @@ func TestTransferAndTheStore(t *testing.T) {
 	t.Run("a user's file is not overwritten", func(t *testing.T) {
 		other := t.TempDir()
 		write(t, filepath.Join(other, "transfer.md"), "my notes")
-		if fails("transfer.md was not written by Heirloom", append(args, "--out", other, "--seed", "2")...); len(must(os.ReadDir(other))) != 1 {
+		if refused(t, with(args, "--out", other, "--seed", "2"), "transfer.md was not written by Heirloom"); len(must(os.ReadDir(other))) != 1 {
 			t.Error("it went on")
 		}
 	})
-	t.Run("a bad checkpoint is named, and pruning mends it", func(t *testing.T) {
-		stages, parent := filepath.Join(experiment.Home(), "stages"), key("parent")
-		pruned := key("transfer")
-		before := len(must(experiment.Runs()))
-		if succeed(t, "", "runs", "prune", pruned); len(must(experiment.Runs())) != before {
+	t.Run("a bad checkpoint is named, and never trained on", func(t *testing.T) {
+		stages, parent := filepath.Join(experiment.Home(), "stages"), keyOf("parent")
+		pruned := keyOf("transfer")
+		before := len(stored())
+		if succeed(t, "", "runs", "prune", pruned); len(stored()) != before {
 			t.Error("it pruned without --yes")
 		}
 		if listed := succeed(t, "", "runs", "prune", "--yes", pruned); !strings.Contains(listed, "4 stages") || strings.Contains(succeed(t, "", "runs"), pruned) {
 			t.Errorf("the child, its two translations and the choice should go:\n%s", listed)
 		}
-		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), read(stages, key("baseline"), "checkpoint.npz")[:999])
-		fails("checkpoint.npz is damaged", args...)
-		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), read(stages, parent, "checkpoint.npz"))
-		fails("checkpoint.npz is mismatched", args...)
+		checkpoint := read(stages, parent, "checkpoint.npz")
+		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), checkpoint)
+		refused(t, args, "checkpoint.npz comes from another corpus or recipe", "runs prune --yes "+pruned)
 		succeed(t, "", "runs", "prune", "--unfinished", "--yes")
-		if succeed(t, "", args...); read(out, "model", "model.npz") != model {
-			t.Error("the model differs")
+		write(t, filepath.Join(stages, pruned, "checkpoint.npz"), checkpoint[:999])
+		if _, log, status := heirloom(t, "", args...); status != 0 || !strings.Contains(log, "checkpoint.npz is damaged") || read(out, "model", "model.npz") != model {
+			t.Errorf("status %d, or the model differs:\n%s", status, log)
 		}
 	})
 	t.Run("a changed file is trained on", func(t *testing.T) {
 		changed := slices.Clone(et.Train)
 		changed[99].Source += " veel"
 		write(t, child, tsv(changed))
-		if succeed(t, "", args...); read(out, "model", "model.npz") == model {
+		if succeed(t, "", append(args, "--force")...); read(out, "model", "model.npz") == model {
 			t.Error("the old model was served")
 		}
 	})
@@ -231,49 +185,11 @@ func TestALanguageWithoutSpacesIsJudgedByChrF(t *testing.T) {
 	}
 }
 
-func TestBadTextIsRefusedBeforeAnyWork(t *testing.T) {
-	t.Setenv("HEIRLOOM_HOME", t.TempDir())
-	et := toy(t, "et").Train
-	good, shifted := pairFiles(t, et), pairFiles(t, corpus.Zip(et.Sources()[1:], et.Targets()))
-	for want, extra := range map[string][]string{
-		"is misaligned: from about line 1": {"--child", shifted},
-		"lies 1 further down":              {"--test", shifted, "--child", pairFiles(t, toy(t, "cs").Train)},
-		"give at least 100":                {"--child", pairFiles(t, et[:30])},
-		"leaves none to train on":          {"--test", good},
-		"has 400 lines but":                {"--dev", file(t, lines(et.Sources())) + "," + file(t, "a\n")},
-		"line 2: not valid UTF-8":          {"--mono", file(t, "a\n\xff\n")},
-		"choose tiny, base or big":         {"--size", "huge"},
-		"--steps must be":                  {"--steps", "0"},
-		"--vocab is 5":                     {"--vocab", "5"},
-		"usage: heirloom transfer":         {"--out", ""},
-	} {
-		stdout, log, status := heirloom(t, "", append([]string{"transfer", "--scale", "smoke", "--parent", good, "--child", good, "--out", t.TempDir()}, extra...)...)
-		if status != 1 || stdout != "" || !strings.Contains(log, want) || strings.Count(log, "\n") != 1 || len(must(experiment.Runs())) > 0 {
-			t.Errorf("status %d, want 1 and one line with %q:\n%s%s", status, want, stdout, log)
-		}
-	}
-}
-
-func TestCheck(t *testing.T) {
-	et := toy(t, "et")
-	text := slices.Concat(et.Train, et.Train[:2], et.Test[:3], corpus.Corpus{{Source: "", Target: "lost"}, {Source: "Copy", Target: "copy"}})
-	got := succeed(t, "", "check", pairFiles(t, text), "--test", file(t, tsv(et.Test)))
-	for _, want := range []string{`Pairs +│ 407`, `Empty on either side +│ 1 +│ line 406`, `Duplicates +│ 2 +│ line 401, 402`,
-		`Untranslated +│ 1 +│ line 407`, `Latin 100%`, `the lengths match`, `the test set +│ 3 +│ line 403, 404, 405`} {
-		if !regexp.MustCompile(want).MatchString(got) {
-			t.Errorf("no %q in\n%s", want, got)
-		}
-	}
-	if _, log, status := heirloom(t, "", "check", pairFiles(t, corpus.Zip(et.Train.Sources()[2:], et.Train.Targets()))); status != 1 || !strings.Contains(log, "2 further down") {
-		t.Errorf("status %d: %s", status, log)
-	}
-}
-
 func TestReproduceFinishesTheOtherNotebooksWithoutWMTsText(t *testing.T) {
 	t.Setenv("HEIRLOOM_HOME", t.TempDir())
 	t.Setenv("HEIRLOOM_DATA", t.TempDir())
 	write(t, filepath.Join(os.Getenv("HEIRLOOM_DATA"), "newsdev2020.en-iu.iu"), "not the text") // refused before any download
-	scale, out := must(experiment.LoadScale("smoke")), t.TempDir()
+	scale, out := must(recipe.LoadScale("smoke")), t.TempDir()
 	scale.Sources = map[string]string{"iu": catalog.WMT}
 	err := reproduce(experiment.NewLab(t.Context(), scale, 1, report.Display{Dir: out}), must(findNotebooks([]string{"6", "1"})))
 	if err == nil || !strings.Contains(err.Error(), "06-inuktitut") || !strings.Contains(err.Error(), "newsdev2020") || read(out, "wmt18-table1.csv") == "" {
