@@ -31,7 +31,7 @@ func TestTestSentencesAreRemovedInsideLinesAndWithOtherNumbers(t *testing.T) {
 		return corpus.Pair{Source: fmt.Sprintf("Esitati aruanne number %d eelarve kohta.", n), Target: fmt.Sprintf("Report %d on the budget was tabled.", n)}
 	}
 	inside := corpus.Pair{Source: "Koosolek algas täna väga hilja, ütles ta.", Target: "He said that the meeting began very late today."}
-	test := append(et.Test[:20:20], report(7), corpus.Pair{Source: "Koosolek algas täna väga hilja.", Target: "The meeting began very late today."})
+	test := slices.Concat(et.Test[:20], corpus.Corpus{report(7), {Source: "Koosolek algas täna väga hilja.", Target: "The meeting began very late today."}})
 	args, _ := quickTransfer(t, append(et.Train[:120:120], report(12), report(2019), inside))
 	printed := succeed(t, "", with(args, "--parent", pairFiles(t, append(toy(t, "fi").Train[:199:199], inside)), "--dev", pairFiles(t, et.Dev[:20]),
 		"--test", pairFiles(t, test), "--mono", file(t, lines(append(et.MonoEnglish[:20:20], inside.Target, report(3).Target))))...)

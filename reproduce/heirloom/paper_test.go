@@ -88,7 +88,7 @@ func TestAMiniatureOfThePapersCorporaRunsEndToEnd(t *testing.T) {
 	t.Setenv("HEIRLOOM_DATA", filepath.Join(root, "data"))
 	scale, smoke := must(recipe.LoadScale("paper")), must(recipe.LoadScale("smoke"))
 	scale.Vocab, scale.Recipe, scale.Search = smoke.Vocab, smoke.Recipe, search.Options{Beam: 1, Extra: 2}
-	scale.Rules, scale.Seeds = append(smoke.Rules, recipe.Rule{Why: "a test", Set: []byte(`{"max_steps": 10}`)}), 1
+	scale.Rules, scale.Seeds = slices.Concat(smoke.Rules, []recipe.Rule{{Why: "a test", Set: []byte(`{"max_steps": 10}`)}}), 1
 	scale.Chimera = smoke.Chimera
 	scale.Chimera.Pairs = 500
 	lab := experiment.NewLab(t.Context(), scale, 1, report.Display{Dir: filepath.Join(root, "out")})
