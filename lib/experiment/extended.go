@@ -20,13 +20,14 @@ const fits = 1.1
 func (e extended) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, error) {
 	parent, err := lab.Wordpieces(e.parent)
 	splits, splitsErr := v.Child.Splits(lab)
-	if err = cmp.Or(err, splitsErr); err != nil {
+	record, recordErr := lab.Record(v.Child)
+	if err = cmp.Or(err, splitsErr, recordErr); err != nil {
 		return nil, err
 	}
-	vocab := parent
+	vocab, pairs := parent, record.Counts["train"]
 	for _, side := range []func(corpus.Pair) string{corpus.SourceOf, corpus.TargetOf} {
 		alone := corpus.Map(splits.Train, func(p corpus.Pair) corpus.Pair { return corpus.Pair{Source: side(p)} })
-		own, err := wordpiece.Learn(min(parent.Size(), v.size(lab))/3, 0, v.rule(), wordpiece.Sample{Pairs: alone}) // a language's part of a balanced one
+		own, err := wordpiece.Learn(min(parent.Size(), v.size(lab))/3, 0, v.rule(), wordpiece.Sample{Pairs: alone, Has: pairs, Take: min(pairs, vocabPairs)}) // a language's part of a balanced one
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,9 @@ import (
 
 const vocabFile = "vocab.txt"
 
+// vocabPairs is the most of one corpus that a user's vocabulary is learnt from. More would take minutes, and tell it nothing new.
+const vocabPairs = 100_000
+
 // A Vocab is the subwords that a parent and its child share.
 type Vocab struct {
 	Parent, Child Corpus // those that it is learnt from
@@ -133,6 +136,10 @@ func (l learnt) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, 
 		parent.Take, child.Take = min(parent.Has, child.Has), min(parent.Has, child.Has)
 	case "parent-only":
 		child.Take = 0
+	}
+	if v.Own {
+		fraction := min(1, vocabPairs/float64(max(parent.Take, child.Take)))
+		parent.Take, child.Take = int(fraction*float64(parent.Take)+0.5), int(fraction*float64(child.Take)+0.5)
 	}
 	r.Counts["parent_pairs"], r.Counts["child_pairs"] = parent.Take, child.Take
 	vocab, err := wordpiece.Learn(v.size(lab), lab.Seed, v.rule(), samples...)

@@ -8,13 +8,15 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
 
-// Outcome is a row of all the method's models, each tested against the baseline.
+// Outcome is a row of all the method's models, each tested against the baseline, or without one against the parent.
 func Outcome(m experiment.Method, part experiment.Part) Row {
 	row := Compare(m.Baseline, m.Children[0], part)
 	for i, child := range m.Children[1:] {
 		row.Systems = append(row.Systems, As([]string{"Synthetic + auth", "Authentic only"}[i], child.On(part)))
 	}
-	row.method = &m
+	if row.method = &m; m.NoBaseline {
+		row.Systems = row.Systems[1:]
+	}
 	return row
 }
 
@@ -56,7 +58,7 @@ func Choice(m experiment.Method) experiment.View {
 		if err != nil {
 			return nil, err
 		}
-		row, err := Side("", As("", m.Baseline.On(experiment.Dev)), As("", best.On(experiment.Dev))).load(lab)
+		row, err := Side("", Outcome(m, experiment.Dev).First(), As("", best.On(experiment.Dev))).load(lab)
 		if err != nil {
 			return nil, err
 		}
@@ -65,8 +67,8 @@ func Choice(m experiment.Method) experiment.View {
 			return nil, err
 		}
 		baseline, child := scores[0].Value, scores[1].Value
-		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the baseline %.2f.", best.Title, child, row.Metric.Name(), baseline)
-		if child < baseline {
+		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the %s %.2f.", best.Title, child, row.Metric.Name(), m.Models()[0].Title, baseline)
+		if child < baseline && !m.NoBaseline {
 			text += " The parent did not help: use the model in the folder baseline."
 		}
 		return report.Text(text), nil

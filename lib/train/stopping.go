@@ -15,22 +15,29 @@ func (r Recipe) EarliestEnd(p Progress) int {
 	if r.Patience == 0 {
 		return r.MaxSteps
 	}
-	gain := (1 + lastGain(p.Curve, r.MinGain)) * r.ValidateEvery
+	last, pending := lastGain(p.Curve, r.MinGain)
+	gain := (1 + last) * r.ValidateEvery
 	wait := max(float64(r.Patience*r.ValidateEvery), r.PatienceFraction*float64(gain), r.PatienceEpochs*float64(p.EpochSteps))
-	return min(gain+r.ValidateEvery*int(math.Ceil(wait/float64(r.ValidateEvery))), r.MaxSteps)
+	validations := 1 + last + int(math.Ceil(wait/float64(r.ValidateEvery)))
+	if pending {
+		validations = max(validations, len(p.Curve)+1)
+	}
+	return min(validations*r.ValidateEvery, r.MaxSteps)
 }
 
 // lastGain is the index of the latest validation that beat the earlier ones by a fraction. It compares the medians of
-// three in a row, so that one lucky score sets no record. A score that has not yet left 0 has not started to rise.
-func lastGain(curve []Point, fraction float64) int {
+// three in a row, so that one lucky score sets no record, and reports whether the last score may yet turn out to be a gain.
+// A score that has not yet left 0 has not started to rise.
+func lastGain(curve []Point, fraction float64) (last int, pending bool) {
 	last, record := -1, 0.0
 	for i := range curve {
 		scores := []float64{curve[max(i-2, 0)].Dev, curve[max(i-1, 0)].Dev, curve[i].Dev}
 		if slices.Sort(scores); scores[1] > record*(1+fraction) || record == 0 {
 			last, record = i, scores[1]
 		}
+		pending = curve[i].Dev > record*(1+fraction)
 	}
-	return last
+	return last, pending
 }
 
 // KeptValidation is the index in p.Curve of the validation whose average is the model: the first with the highest score,

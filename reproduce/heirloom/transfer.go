@@ -9,10 +9,8 @@ import (
 
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
-	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/show"
-	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/spf13/cobra"
 )
 
@@ -34,9 +32,12 @@ func transferCommand() *cobra.Command {
 	monos := flags.StringArray("mono", nil, "a `file` of text in the child's target language, to backtranslate; may be repeated")
 	out := flags.String("out", "", "the `folder` for the model, tables, curves and translations")
 	force := flags.Bool("force", false, "train on files that the checks refuse, and replace another job's results in --out")
-	size := flags.String("size", "", "the model: tiny, base or big (default: the scale's)")
-	vocab := flags.Int("vocab", 0, "the number of subwords to aim for (default: the scale's)")
+	size := flags.String("size", "", "the model: tiny, small, base or big (default: the scale's, which is small for a laptop)")
+	vocab := flags.Int("vocab", 0, "the number of subwords to aim for (default: by the size of the child)")
 	steps := flags.Int("steps", 0, "the most steps for each model (default: the scale's)")
+	sets := flags.StringArray("set", nil, "a setting of every model, as `KEY=VALUE`, such as dropout=0.2; may be repeated")
+	config := flags.String("config", "", "a YAML `file` of settings, such as dropout: 0.2, which --set overrides")
+	noBaseline := flags.Bool("no-baseline", false, "train no baseline; with --parent-model this is plain fine-tuning")
 	labFlags := addLabFlags(cmd, false)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -44,9 +45,6 @@ func transferCommand() *cobra.Command {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
 		}
 		lab, err := labFlags.lab(cmd, *out)
-		if err == nil && *size != "" {
-			lab.Scale.Recipe.Model, err = transformer.Preset(*size, 0)
-		}
 		switch err = cmp.Or(err, checkOneStdin(slices.Concat(*parents, *children, *tests, *monos, []string{*dev})...)); {
 		case err != nil:
 			return err
@@ -56,10 +54,10 @@ func transferCommand() *cobra.Command {
 			return fmt.Errorf("--vocab is %d: choose from 100 to 128000", *vocab)
 		case flags.Changed("steps") && *steps < 1:
 			return errors.New("--steps must be at least 1")
-		case *steps > 0:
-			lab.Scale.Rules = append(lab.Scale.Rules, recipe.Rule{Why: "--steps", Set: fmt.Appendf(nil, `{"max_steps": %d}`, *steps)})
 		}
-		lab.Scale.Vocab = cmp.Or(*vocab, lab.Scale.Vocab)
+		if err := applySettings(&lab.Scale, *config, *size, *vocab, *steps, *sets); err != nil {
+			return err
+		}
 
 		child := ownFiles("child", *children, *dev, *tests)
 		child.Force = *force
@@ -74,13 +72,14 @@ func transferCommand() *cobra.Command {
 			parent.NoTest = true
 			method = experiment.NewMethod(experiment.Own(parent), experiment.Own(child), 0)
 		}
-		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method.WithMono(*monos...), job) })
+		method.NoBaseline = *noBaseline
+		return lab.RunCell(func(lab *experiment.Lab) { transfer(lab, method.WithMono(*monos...), job, commandLine(cmd)) })
 	}
 	return cmd
 }
 
 // transfer is 09-your-language as one cell. All that can be refused is refused before anything is trained.
-func transfer(lab *experiment.Lab, method experiment.Method, job report.Job) {
+func transfer(lab *experiment.Lab, method experiment.Method, job report.Job, command string) {
 	_, err := method.Check(lab)
 	synthetic, hasMono := method.Backtranslation()
 	if _, refused := errors.AsType[experiment.Refused](err); err == nil || refused {
@@ -110,29 +109,44 @@ func transfer(lab *experiment.Lab, method experiment.Method, job report.Job) {
 	}
 	lab.Show(show.Training("transfer-training", method.Models()...))
 	lab.Show(show.Curves("transfer-learning", "Learning curves", method.Models()...))
-	lab.Show(show.Scores("transfer-dev", "The dev set", data.Table{}, show.Outcome(method, experiment.Dev)))
-	lab.Show(show.Scores("transfer", "The test set", data.Table{}, testRows(lab, method)...))
+	lab.Show(show.Scores("transfer-dev", "The dev set", data.Table{}, outcomes(lab, method, experiment.Dev)...))
+	lab.Show(show.Scores("transfer", "The test set", data.Table{}, outcomes(lab, method, experiment.Test)...))
 	lab.Show(show.Choice(method))
+	unseen := *lab // these are for the folder, and too long for a screen
+	unseen.Display.Out = nil
+	unseen.Show(show.Settings("transfer-settings", method.Models()...))
+	unseen.Show(show.Validations("transfer-curves", method.Models()...))
+	lab.Check(lab.Display.WriteFile(commandFile, []byte(command+"\n")))
 	lab.Deliver("", method)
 	lab.Check(claim.Commit())
 }
 
-// testRows has one for each test set.
-func testRows(lab *experiment.Lab, method experiment.Method) (rows []show.Row) {
-	all := show.Outcome(method, experiment.Test)
+// outcomes has a row for each test set and, after backtranslation, one that tests the kept stage against plain transfer.
+func outcomes(lab *experiment.Lab, method experiment.Method, part experiment.Part) []show.Row {
+	rows := []show.Row{show.Outcome(method, part)}
+	if _, hasMono := method.Backtranslation(); hasMono {
+		kept, err := method.Best().Chosen(lab)
+		lab.Check(err)
+		rows = append(rows, show.Side("backtranslation", rows[0].System("Transfer"), show.As("Kept: "+kept.Title, kept.On(part))))
+	}
 	entry, _ := method.Baseline.Corpus.Entry(lab) // the plan has reported any error
-	if len(entry.Domains) < 2 {
-		return []show.Row{all}
+	if part != experiment.Test || len(entry.Domains) < 2 {
+		return rows
 	}
+	var each []show.Row
 	for _, set := range entry.Domains {
-		rows = append(rows, all.In(set.Name))
+		for _, row := range rows {
+			each = append(each, row.In(set.Name))
+		}
 	}
-	return rows
+	return each
 }
 
+const commandFile = "command.txt"
+
 func transferFiles(method experiment.Method) []string {
-	files := append(method.Deliverables(), "transfer-learning.png", "transfer-learning.svg")
-	tables := []string{"transfer", "transfer-dev", "transfer-training"}
+	files := append(method.Deliverables(), commandFile, "transfer-learning.png", "transfer-learning.svg")
+	tables := []string{"transfer", "transfer-dev", "transfer-training", "transfer-settings", "transfer-curves"}
 	if len(method.Children) > 1 {
 		tables = append(tables, "transfer-filters")
 	}
