@@ -1,6 +1,7 @@
 package reproduce
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -41,21 +42,33 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// oneSeed spares the tests two thirds of notebook 08's models. Package show tests the views over several seeds.
-var oneSeed = strings.NewReplacer("const seeds = 3", "const seeds = 1")
-
-// buildWithOneSeed builds the command with that change in its copy of the cells.
-func buildWithOneSeed(t *testing.T) (heirloom string) {
+// build returns the command, with the files of an overlay in place of the checkout's.
+func build(t *testing.T, replaced map[string]string) (heirloom string) {
 	t.Helper()
-	const cells = "cells/whyitworks/cells.go"
-	source, err := os.ReadFile(cells)
-	must(t, err)
-	dir := t.TempDir()
-	heirloom, changed, overlay := filepath.Join(dir, "heirloom"), filepath.Join(dir, "cells.go"), filepath.Join(dir, "overlay.json")
-	must(t, os.WriteFile(changed, []byte(oneSeed.Replace(string(source))), 0o600))
-	must(t, os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, cells, changed), 0o600))
-	must(t, command(t, ".", nil, "go", "build", "-overlay", overlay, "-o", heirloom, "./heirloom"))
+	heirloom = filepath.Join(t.TempDir(), "heirloom")
+	must(t, command(t, ".", nil, "go", "build", "-ldflags=-s", "-overlay", overlay(t, replaced), "-o", heirloom, "./heirloom"))
 	return heirloom
+}
+
+// overlay returns a file for go build that puts some files in the place of others.
+func overlay(t *testing.T, replaced map[string]string) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "overlay.json")
+	text, err := json.Marshal(map[string]any{"Replace": replaced})
+	must(t, errors.Join(err, os.WriteFile(path, text, 0o600)))
+	return path
+}
+
+// runIn runs the command on the store in home, and returns all that it prints.
+func runIn(t *testing.T, home, heirloom string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), heirloom, args...)
+	cmd.Env = append(cmd.Environ(), "HEIRLOOM_HOME="+home)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
 }
 
 // execute runs a notebook with its exercises under the kernel at smoke scale, on the store in home, and leaves its
@@ -67,9 +80,6 @@ func execute(t *testing.T, path, home, out string) error {
 		return err
 	}
 	withExercises(n)
-	for i, c := range n.Cells {
-		n.Cells[i].Source = ipynb.Text(oneSeed.Replace(string(c.Source)))
-	}
 	executed := filepath.Join("..", ".tools", "test-"+filepath.Base(path)) // the set-up cell takes the folder above for the checkout
 	defer func() { _ = os.Remove(executed) }()
 	must(t, n.Write(executed))
@@ -106,7 +116,7 @@ func TestKernelAndCommandGiveTheSameTables(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no notebooks: %v", err)
 	}
-	heirloom := buildWithOneSeed(t)
+	heirloom := build(t, nil)
 
 	// The command trains the quick start again on a store of its own. For the others it loads what the kernel stored.
 	kernelHome := t.TempDir()

@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
+	"github.com/heirloom-mt/heirloom/lib/score"
 )
 
 func save(t *testing.T, lines []string) string {
 	path := filepath.Join(t.TempDir(), "text")
-	must(0, writeLines(path, lines))
+	must(0, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o644))
 	return path
 }
 
@@ -27,12 +29,12 @@ func TestNoReferenceReachesATable(t *testing.T) {
 		}
 		return save(t, text.Sources()) + "," + save(t, text.Targets())
 	}
-	train, mono := pairs(Train, ""), save(t, must(lab.Monolingual(encs.Mono())))
+	train, mono := pairs(Train, ""), save(t, must(encs.Mono().Lines(lab).Collect()))
 	member := Outputs("copy", save(t, must(lab.Text(encs, Dev)).Sources()), save(t, must(lab.Text(encs, Test)).Sources()))
 	var systems []Chimera
 	for _, mark := range []string{"", " tajné"} { // two sets of references
 		own := Own(Files{Name: "mine", Train: train, Dev: pairs(Dev, mark), Test: pairs(Test, mark)})
-		text := Mono{Of: own, File: mono}
+		text := own.Mono(mono)
 		systems = append(systems, PhraseBased(own.RankedBy(text).Best(), text).With(member))
 	}
 	for _, file := range []string{tableFile(0), tableFile(1), lmFile} {
@@ -41,7 +43,8 @@ func TestNoReferenceReachesATable(t *testing.T) {
 			t.Errorf("%s is empty, or depends on the references", file)
 		}
 	}
-	if got, want := must(lab.Score(systems[1].On(Dev))), slices.Max(must(lab.Tuned(systems[1])).Rounds); got != want {
+	references := must(lab.Text(systems[1].Corpus, Dev)).Targets()
+	if got, want := must(score.BLEU(false).Corpus(must(lab.Lines(systems[1].On(Dev))), references)), slices.Max(must(systems[1].Tuned(lab)).Iterations); got != want {
 		t.Errorf("the stored system scores %g, and MERT's %g", got, want)
 	}
 }
@@ -64,15 +67,14 @@ func TestAMembersFilesAreChecked(t *testing.T) {
 	}
 }
 
-func TestAJobHasTheMemoryThatChimeraTakes(t *testing.T) {
+func TestChimeraAsksForMemoryByItsTextAndForNoGPU(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	lab.Scale = must(LoadScale("paper"))
+	lab.Scale = must(recipe.LoadScale("paper"))
 	encs := Pairs("en", "cs")
-	system := PhraseBased(encs, encs.Mono())
-	for _, stage := range []Stage{system, system.On(Test)} {
-		if _, megabytes := lab.Resources(Step{Stage: stage}); megabytes != 16_000 {
-			t.Errorf("%s asks for %d MB", stage, megabytes)
-		}
+	whole := PhraseBased(encs.RankedBy(encs.Mono()).Best(), encs.Mono())
+	large, small, decoding := lab.demands(whole), lab.demands(PhraseBased(encs.Sample(1e-4), encs.Mono())), lab.demands(whole.On(Test))
+	if large.Megabytes <= small.Megabytes || decoding.Megabytes != large.Megabytes || large.GPU || decoding.GPU {
+		t.Errorf("all the pairs ask for %+v, a few for %+v, and decoding for %+v", large.Resources, small.Resources, decoding.Resources)
 	}
 }
 
@@ -81,7 +83,7 @@ func TestSelectionKeepsTheBestInEitherDirection(t *testing.T) {
 	lab.Scale.Chimera.Pairs = 100
 	pool := Pairs("en", "cs")
 	ranking := pool.RankedBy(pool.Mono())
-	all, scores, best := must(lab.Text(pool, Train)), must(lab.Ranks(ranking)), must(lab.Text(ranking.Best(), Train))
+	all, scores, best := must(lab.Text(pool, Train)), must(ranking.Ranks(lab)), must(lab.Text(ranking.Best(), Train))
 	fitted := must(lab.Text(PhraseBased(ranking.Best(), pool.Mono()).Authentic(), Train))
 	for size, kept := range map[int]corpus.Corpus{1500: best, 100: fitted} {
 		cut := slices.Sorted(slices.Values(scores))[size-1]

@@ -57,13 +57,10 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 				return err
 			}
 		}
-		done, err = decoder.Translate(lab.ctx, shard, func(sentences, found int) {
+		done, err = lab.decode(d.by, decoder, shard, func(sentences, found int) {
 			tokens = tokensBefore + found
 			bar.Update(linesBefore+min(sentences, len(shard)), tokens)
 		})
-		if err == nil && len(done.Lines) != len(shard) {
-			err = fmt.Errorf("%s gave %d lines for %d", d.by, len(done.Lines), len(shard))
-		}
 		if err != nil {
 			return err
 		}
@@ -73,6 +70,15 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 		})
 	})
 	return n, err
+}
+
+// decode refuses a system's output unless it has a line for each line.
+func (lab *Lab) decode(by Translator, decoder Decoder, lines []string, progress func(sentences, tokens int)) (Decoded, error) {
+	decoded, err := decoder.Translate(lab.ctx, lines, progress)
+	if err == nil && len(decoded.Lines) != len(lines) {
+		err = fmt.Errorf("%s gave %d lines for %d", by, len(decoded.Lines), len(lines))
+	}
+	return decoded, err
 }
 
 func readShard(path string) (shard Decoded, err error) {

@@ -3,7 +3,6 @@ package experiment
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,6 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
@@ -24,6 +25,13 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
+	}
 }
 
 var (
@@ -38,83 +46,39 @@ var (
 func newLab(ctx context.Context, t *testing.T, home string) (*Lab, *bytes.Buffer) {
 	t.Setenv("HEIRLOOM_HOME", home)
 	log := new(bytes.Buffer)
-	return NewLab(ctx, must(LoadScale("smoke")), 1, report.NewDisplay("", nil, log)), log
+	return NewLab(ctx, must(recipe.LoadScale("smoke")), 1, report.NewDisplay("", nil, log)), log
 }
 
 func TestThePlanIsKnownBeforeAnythingRuns(t *testing.T) {
 	home := t.TempDir()
 	lab, _ := newLab(t.Context(), t, home)
-	lab.Scale = must(LoadScale("laptop")) // whose text would have to be downloaded
-	plan := must(lab.Plan("not a stage", output, child, Baseline(eten, vocab)))
+	lab.Scale = must(recipe.LoadScale("laptop")) // whose text would have to be downloaded
+	plan := must(lab.Plan("not a stage", output, child, Baseline(eten, vocab))).Steps
 	var keys []string
 	for _, step := range plan {
-		if step.Stored || slices.ContainsFunc(step.Needs, func(need string) bool { return !slices.Contains(keys, need) }) {
-			t.Errorf("%s is stored, or comes before what it needs", step.Stage)
+		if step.Stored || slices.ContainsFunc(step.After, func(need string) bool { return !slices.Contains(keys, need) }) {
+			t.Errorf("%s is stored, or comes before what it needs", step.Name)
 		}
 		keys = append(keys, step.Key)
 	}
-	if files := must(os.ReadDir(home)); len(plan) != 9 || len(files) > 0 {
+	if files := must(os.ReadDir(home)); len(plan) != 10 || len(files) > 0 {
 		t.Errorf("planned %v, and wrote %v", keys, files)
-	}
-}
-
-func TestKeysFollowAllThatMatters(t *testing.T) {
-	key := func(s Stage, change func(*Lab)) string {
-		lab, _ := newLab(t.Context(), t, t.TempDir())
-		change(lab)
-		return must(lab.Key(s))
-	}
-	same := func(*Lab) {}
-	var copied Translation
-	if err := json.Unmarshal(must(json.Marshal(output)), &copied); err != nil || key(copied, same) != key(output, same) {
-		t.Errorf("a stage changes its key through JSON or with the store's place: %v", err)
-	}
-	keys := []string{
-		key(output, same),
-		key(output, func(l *Lab) { l.Seed++ }),
-		key(output, func(l *Lab) { l.Scale.Corpora = "libreoffice" }),
-		key(output, func(l *Lab) { l.Scale.Model.Vocab++ }),
-		key(output, func(l *Lab) { l.Scale.Model.Layers++ }),
-		key(output, func(l *Lab) { l.Scale.Recipe.Smoothing = 0 }),
-		key(output, func(l *Lab) { l.Scale.Search.Beam++ }),
-		key(child.Translate(eten, Dev), same),
-		key(child.WithDropout(0).Translate(eten, Test), same),
-		key(parent.WithRate(0.01).Transfer(eten).WithSteps(20).Translate(eten, Test), same),
-		key(parent.Transfer(eten.Sample(0.5)).WithSteps(20).Translate(eten, Test), same),
-	}
-	if distinct := slices.Compact(slices.Sorted(slices.Values(keys))); len(distinct) != len(keys) {
-		t.Errorf("some of these are equal: %v", keys)
-	}
-	if key(child, same) != key(child, func(l *Lab) { l.Scale.Search.Beam++ }) {
-		t.Error("another beam would train the model again")
-	}
-}
-
-func TestAChildKeepsItsParentsSchedule(t *testing.T) {
-	for _, name := range []string{"smoke", "laptop", "paper"} {
-		lab := NewLab(t.Context(), must(LoadScale(name)), 1, report.Display{})
-		fast := parent.WithRate(0.5)
-		if got, want := lab.Recipe(fast.Transfer(eten)).Optimizer, lab.Recipe(fast).Optimizer; got != want {
-			t.Errorf("%s: got %+v, want %+v", name, got, want)
-		}
 	}
 }
 
 func TestImpossibleStagesAreRefused(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
 	for want, stage := range map[string]Stage{
-		`must be "en"`:         Pairs("fi", "et"),
-		"xx":                   Pairs("xx", "en"),
-		"a share of the pairs": fien.Sample(2000),
-		"below 1":              parent.WithDropout(30),
-		"opposite direction":   parent.Backtranslate(fien.Mono()),
-		"are for ENFI":         fien.Plus(synthetic, All),
-		"no amount":            enfi.Plus(synthetic, "half"),
-		"train, dev or test":   child.Translate(eten, "exam"),
+		`must be "en"`:            Pairs("fi", "et"),
+		"xx":                      Pairs("xx", "en"),
+		"a fraction of the pairs": fien.Sample(2000),
+		"below 1":                 parent.WithDropout(30),
+		"opposite direction":      parent.Backtranslate(fien.Mono()),
+		"are for ENFI":            fien.Plus(synthetic, All),
+		"no amount":               enfi.Plus(synthetic, "half"),
+		"train, dev or test":      child.Translate(eten, "exam"),
 	} {
-		if err := lab.Resolve(stage); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
-		}
+		wantError(t, lab.Resolve(stage), want)
 	}
 }
 
@@ -135,7 +99,7 @@ func TestAStageIsComputedOnceAndTheStoreCanBeCopied(t *testing.T) {
 		t.Errorf("two labs must train two models between them:\n%s", log)
 	}
 	record := must(first.Record(child))
-	if record.Training.Curve[0].Step != 50 || record.Backend == "" || record.Hashes["train"] != must(first.Text(eten, Train)).Hash() {
+	if record.Training.Curve[len(record.Training.Curve)-1].Step != 50 || record.Backend == "" || record.Hashes["train"] != must(first.Text(eten, Train)).Hash() {
 		t.Errorf("the child's record is %+v, with %+v", record, record.Training)
 	}
 
@@ -158,7 +122,7 @@ func TestAStageIsComputedOnceAndTheStoreCanBeCopied(t *testing.T) {
 type interrupter func()
 
 func (cancel interrupter) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("pieces")) {
+	if bytes.Contains(line, []byte("subwords")) {
 		cancel()
 	}
 	return len(line), nil
@@ -173,7 +137,7 @@ func TestAnInterruptedStageIsNotServedAndLaterFinishes(t *testing.T) {
 	if err := lab.RunCell(func(lab *Lab) { lab.Export(child) }); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	dir := lab.store.dir(must(lab.Key(parent)))
+	dir := lab.Store.Folder(must(lab.Key(parent)))
 	leftover := filepath.Join(dir, ".checkpoint.npz123")
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(leftover, nil, 0o644)); err != nil {
 		t.Fatal(err)
@@ -201,7 +165,7 @@ func TestNoHeldOutSentenceIsTrainedOn(t *testing.T) {
 	}
 	for _, scale := range scales {
 		lab, _ := newLab(t.Context(), t, t.TempDir())
-		lab.Scale, lab.Catalog.Cache = must(LoadScale(scale)), os.Getenv("HEIRLOOM_TEST_CATALOG")
+		lab.Scale, lab.Catalog.Cache = must(recipe.LoadScale(scale)), os.Getenv("HEIRLOOM_TEST_CATALOG")
 		trained := map[string]bool{}
 		for _, p := range slices.Concat(must(lab.Text(fien, Train)), must(lab.Text(Pairs("en", "et"), Train))) {
 			trained[strings.ToLower(p.Source)], trained[strings.ToLower(p.Target)] = true, true
@@ -209,7 +173,7 @@ func TestNoHeldOutSentenceIsTrainedOn(t *testing.T) {
 		held := slices.Concat(must(lab.Text(eten, Dev)), must(lab.Text(eten, Test)))
 		for _, line := range slices.Concat(held.Sources(), held.Targets()) {
 			if trained[strings.ToLower(line)] {
-				t.Errorf("%s: %q is in a training text", scale, line)
+				t.Errorf("%s: %q is in a training corpus", scale, line)
 			}
 		}
 		if len(held) < 100 {
@@ -220,8 +184,34 @@ func TestNoHeldOutSentenceIsTrainedOn(t *testing.T) {
 
 func TestTheStreamedVocabularyIsTheOneMadeInMemory(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	want := wordpiece.Balanced(lab.Scale.Model.Vocab, lab.Seed, must(lab.Text(fien, Train)), must(lab.Text(eten, Train)))
+	want := wordpiece.Balanced(lab.Scale.Vocab, lab.Seed, must(lab.Text(fien, Train)), must(lab.Text(eten, Train)))
 	if got := must(lab.Wordpieces(vocab)); got.Hash() != want.Hash() {
-		t.Errorf("got %d pieces and want %d, or other ones", got.Size(), want.Size())
+		t.Errorf("got %d subwords and want %d, or other ones", got.Size(), want.Size())
+	}
+}
+
+func TestAFailedPlanDoesNotHoldUpTheOthers(t *testing.T) {
+	lab, log := newLab(t.Context(), t, t.TempDir())
+	nothing := eten.Filter(func(corpus.Pair) bool { return false })
+	var failures []error
+	lab.Run([]*Plan{must(lab.Plan(nothing, Baseline(eten, vocab))), must(lab.Plan([]Model{parent}))}, func(_ int, err error) {
+		failures = append(failures, err)
+	})
+	wantError(t, failures[0], "no pair is left")
+	if failures[1] != nil || !lab.Store.Has(must(lab.Key(parent))) || strings.Contains(log.String(), "baseline:") {
+		t.Errorf("failures: %v\n%s", failures, log)
+	}
+}
+
+func TestAnInterruptedScheduleEnds(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	lab, _ := newLab(ctx, t, t.TempDir())
+	var interrupted []bool
+	lab.Run([]*Plan{must(lab.Plan(output)), must(lab.Plan(synthetic))}, func(_ int, err error) {
+		interrupted = append(interrupted, errors.Is(err, context.Canceled))
+	})
+	if !slices.Equal(interrupted, []bool{true, true}) {
+		t.Errorf("the plans that were interrupted: %v", interrupted)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/stage"
+	"github.com/heirloom-mt/heirloom/lib/stage/code"
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
@@ -34,6 +35,7 @@ type Lab struct {
 	Stdin   io.Reader // what a file named - is
 
 	ctx       context.Context // kept here, since a notebook's cells have none to pass
+	code      *code.Index
 	precision string
 	backend   func() (*backend.Backend, error) // opened at first use: loading a result needs none
 	fail      func(error)
@@ -52,8 +54,7 @@ func OpenStore(display report.Display) *stage.Store {
 
 // OpenCatalog returns the catalogue that keeps its corpora in a folder.
 func OpenCatalog(dir string, display report.Display) catalog.Catalog {
-	_, extractor, _ := Code().Method(catalog.Catalog{}, "Load") // the library's source is always at hand
-	return catalog.Catalog{Cache: dir, Data: os.Getenv("HEIRLOOM_DATA"), Code: extractor, Log: news(display), Progress: news(display).bar, Pause: 500 * time.Millisecond}
+	return catalog.Catalog{Cache: dir, Data: os.Getenv("HEIRLOOM_DATA"), Code: extractorOf(Code()), Log: news(display), Progress: news(display).bar, Pause: 500 * time.Millisecond}
 }
 
 // NewLab returns a lab on the store in Home. Cancelling ctx stops its work, which resumes at the next run.
@@ -61,6 +62,7 @@ func NewLab(ctx context.Context, scale recipe.Scale, seed uint64, display report
 	return &Lab{
 		Scale: scale, Seed: seed, Display: display, Store: OpenStore(display), Stdin: os.Stdin, ctx: ctx,
 		Catalog:   OpenCatalog(filepath.Join(Home(), "corpora"), display),
+		code:      Code(),
 		precision: os.Getenv("HEIRLOOM_PRECISION"),
 		readings:  new(sync.Map),
 		backend:   sync.OnceValues(func() (*backend.Backend, error) { return OpenBackend(display) }),

@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
@@ -28,7 +30,7 @@ func writeCzEng(path string, pairs int) error {
 			words[i] += syllables[n%uint64(len(syllables))]
 		}
 	}
-	return writeTo(path, func(file io.Writer) error {
+	return stage.WriteFile(path, func(file io.Writer) error {
 		zipped := must(gzip.NewWriterLevel(file, gzip.BestSpeed))
 		w := bufio.NewWriter(zipped)
 		for range pairs {
@@ -44,13 +46,20 @@ func czEngPart(lab *Lab, name string, pairs int) []data.Part {
 	return []data.Part{{File: name, Columns: 6}}
 }
 
+func folderSize(lab *Lab, s Stage) (size int64) {
+	for _, file := range must(os.ReadDir(must(lab.Path(s, "")))) {
+		size += must(file.Info()).Size()
+	}
+	return size
+}
+
 // BenchmarkSize takes a corpus from its archive to an epoch of batches, at paper scale.
 // peak-MB is all the memory that the process has taken from the system, so run one size at a time.
 func BenchmarkSize(b *testing.B) {
 	for _, millions := range []int{1, 10} {
 		b.Run(fmt.Sprint(millions, "M"), func(b *testing.B) {
 			b.Setenv("HEIRLOOM_HOME", b.TempDir())
-			lab := NewLab(b.Context(), must(LoadScale("paper")), 1, report.Display{})
+			lab := NewLab(b.Context(), must(recipe.LoadScale("paper")), 1, report.Display{})
 			lab.Catalog.Data = b.TempDir()
 			held := czEngPart(lab, "held.gz", 3000)
 			lab.Catalog.Published = &data.Published{Texts: map[string]map[string]data.Text{"wmt18": {
@@ -58,13 +67,13 @@ func BenchmarkSize(b *testing.B) {
 			csen, eten := Pairs("cs", "en"), Pairs("et", "en")
 			model := Parent(csen.Avoiding(eten), BalancedVocab(csen.Avoiding(eten), eten))
 			must(0, lab.Resolve(eten))
-			for i, stage := range []Stage{model.Corpus, model.Vocab, lab.encoding(model)} {
+			for i, stage := range []Stage{model.Corpus, model.Vocab, model.ids(lab)} {
 				start := time.Now()
 				must(0, lab.Resolve(stage))
 				b.ReportMetric(time.Since(start).Seconds(), []string{"unpack-s", "vocab-s", "encode-s"}[i])
 			}
 
-			text, start, tokens := must(lab.trainingText(model)), time.Now(), 0
+			text, start, tokens := must(model.ids(lab).dataset(lab)), time.Now(), 0
 			for batch, err := range train.Batches(text, 4500, 1) {
 				if tokens += must(batch, err).Tokens(); tokens >= text.Total.Target {
 					break
@@ -75,12 +84,8 @@ func BenchmarkSize(b *testing.B) {
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
-			for name, stage := range map[string]Stage{"text-MB": model.Corpus, "ids-MB": lab.encoding(model)} {
-				size := int64(0)
-				for _, file := range must(os.ReadDir(must(lab.Path(stage, "")))) {
-					size += must(file.Info()).Size()
-				}
-				b.ReportMetric(float64(size)/1e6, name)
+			for name, stage := range map[string]Stage{"text-MB": model.Corpus, "ids-MB": model.ids(lab)} {
+				b.ReportMetric(float64(folderSize(lab, stage))/1e6, name)
 			}
 		})
 	}

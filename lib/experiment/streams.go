@@ -3,9 +3,11 @@ package experiment
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/stage"
@@ -88,6 +90,9 @@ func streamTo(path string, lines corpus.Stream[string]) error {
 
 func writeLines(w io.Writer, lines corpus.Stream[string]) error {
 	return lines(func(line string) error {
+		if strings.Contains(line, "\n") { // from a user's operation or system
+			return fmt.Errorf("%.60q has a line break, which would shift every later sentence; pass it through corpus.Clean", line)
+		}
 		_, _ = io.WriteString(w, line) // an error stays, and the next write returns it
 		_, err := io.WriteString(w, "\n")
 		return err

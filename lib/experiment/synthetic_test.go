@@ -2,16 +2,15 @@ package experiment
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
-	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/stage"
 )
 
 var (
@@ -21,7 +20,7 @@ var (
 
 func TestMixes(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	authentic, mono, made := must(lab.Text(enfi, Train)), must(lab.Monolingual(enfi.Mono())), corpus.Corpus(must(lab.Synthetic(synthetic).Collect()))
+	authentic, mono, made := must(lab.Text(enfi, Train)), must(enfi.Mono().Lines(lab).Collect()), corpus.Corpus(must(synthetic.Pairs(lab).Collect()))
 	if whole := must(lab.Text(fien, Train)); !slices.Equal(slices.Concat(authentic.Targets(), mono), whole.Sources()) || len(authentic) != 400 {
 		t.Errorf("%d pairs and %d lines do not add up to the Finnish text", len(authentic), len(mono))
 	}
@@ -41,75 +40,66 @@ func TestMixes(t *testing.T) {
 	if !slices.Equal(must(lab.Text(enfi.Plus(synthetic, All), Dev)), must(lab.Text(enfi, Dev))) {
 		t.Error("the mix has another dev set")
 	}
-	for _, line := range must(lab.Monolingual(enfi.Mono().WithWords(6, 7))) {
-		if n := corpus.CountWords(line); n < 6 || n > 7 {
-			t.Errorf("the length filter kept %q", line)
-		}
+	wanted := slices.DeleteFunc(slices.Clone(mono), func(line string) bool { return corpus.CountWords(line) < 6 || corpus.CountWords(line) > 7 })
+	if got := must(enfi.Mono().WithWords(6, 7).Lines(lab).Collect()); len(got) == 0 || !slices.Equal(got, wanted) {
+		t.Errorf("the length filter kept %d lines, want %d", len(got), len(wanted))
 	}
-	if equal, all := synthetic.Model.Transfer(enfi.Plus(synthetic, EqualSize)), synthetic.Model.Transfer(enfi.Plus(synthetic, All)); lab.Recipe(equal) != lab.Recipe(all) || lab.Recipe(all).Patience != 0 {
-		t.Errorf("the mixes do not get equal steps: %+v", lab.Recipe(all))
+	equal, all := must(lab.Recipe(synthetic.Model.Transfer(enfi.Plus(synthetic, EqualSize)))), must(lab.Recipe(synthetic.Model.Transfer(enfi.Plus(synthetic, All))))
+	if !reflect.DeepEqual(equal.Recipe, all.Recipe) || all.Patience != 0 {
+		t.Errorf("the mixes do not get equal steps: %+v", all.Recipe)
 	}
 
-	t.Run("a backtranslation resumes after its last shard", func(t *testing.T) {
-		dir := lab.store.dir(must(lab.Key(synthetic)))
-		earlier := slices.Repeat([]string{"from an earlier attempt"}, shardLines)
-		if err := errors.Join(os.Remove(filepath.Join(dir, "record.json")), writeLines(filepath.Join(dir, "shard-0.txt"), earlier)); err != nil {
-			t.Fatal(err)
+	t.Run("a second mix keeps the first, and a filter translates nothing again", func(t *testing.T) {
+		short, kept := synthetic.Filter(hasShortTarget), where(made, hasShortTarget)
+		if got := must(lab.Text(enfi.Plus(synthetic, All).Plus(short, All), Train)); len(kept) == 0 || len(kept) == len(made) || !slices.Equal(got, slices.Concat(authentic, made, kept)) {
+			t.Errorf("got %d pairs, want %d, %d and %d", len(got), len(authentic), len(made), len(kept))
 		}
-		if got := corpus.Corpus(must(lab.Synthetic(synthetic).Collect())).Sources(); !slices.Equal(got, slices.Concat(earlier, made.Sources()[shardLines:])) {
+		if must(lab.Key(short)) != must(lab.Key(synthetic)) {
+			t.Error("the filter changes the backtranslation's key")
+		}
+		if got := must(lab.Text(enfi.Plus(synthetic, All).Filter(hasShortTarget).Reverse(), Train)); !slices.Equal(got, where(slices.Concat(authentic, made), hasShortTarget).Reverse()) {
+			t.Error("a later filter and reversal do not cover the synthetic pairs")
+		}
+	})
+
+	t.Run("parts give the whole", func(t *testing.T) {
+		step := unfinished(lab, synthetic)
+		if step.Parts < 2 {
+			t.Fatalf("there is %d part", step.Parts)
+		}
+		for part := range step.Parts {
+			must(0, lab.Store.FillPart(t.Context(), step, step.Parts-1-part))
+		}
+		joiner := *lab
+		joiner.backend = func() (*backend.Backend, error) { return nil, errors.New("the parts left lines to translate") }
+		if got, err := synthetic.Pairs(&joiner).Collect(); !slices.Equal(got, made) {
+			t.Errorf("the pairs differ: %v", err)
+		}
+	})
+
+	t.Run("a backtranslation resumes after its last shard", func(t *testing.T) {
+		d := must(synthetic.decoding(lab, lab.Store.Folder(unfinished(lab, synthetic).Key)))
+		d.options.Beam, d.options.Sample = 1, 1 // so that the earlier attempt's lines can be told
+		must(d.shards(lab, 0, 2))
+		earlier := must(readShard(d.shardPath(0))).Lines
+		got := corpus.Corpus(must(synthetic.Pairs(lab).Collect())).Sources()
+		if slices.Equal(earlier, made.Sources()[:shardLines]) || !slices.Equal(got[:shardLines], earlier) || !slices.Equal(got[shardLines:], made.Sources()[shardLines:]) {
 			t.Error("the lines differ")
 		}
 	})
 }
 
-func TestAFailedGroupDoesNotHoldUpTheOthers(t *testing.T) {
-	lab, log := newLab(t.Context(), t, t.TempDir())
-	missing := Pairs("iu", "en")
-	lab.Scale.Sources, lab.Catalog.Data = map[string]string{"iu": "wmt"}, t.TempDir()
-	if err := os.WriteFile(filepath.Join(lab.Catalog.Data, "newsdev2020.en-iu.iu"), nil, 0o644); err != nil { // refused before any download
-		t.Fatal(err)
-	}
-	var failed []bool
-	lab.ResolveEach([][]any{{Pairs("fi", "et")}, {Baseline(eten, vocab), missing}, {[]Model{parent}}}, func(_ int, err error) {
-		failed = append(failed, err != nil)
-	})
-	if !slices.Equal(failed, []bool{true, true, false}) || !lab.store.has(must(lab.Key(parent))) || strings.Contains(log.String(), "baseline:") {
-		t.Errorf("failures: %v\n%s", failed, log)
-	}
-}
-
-func TestAnInterruptedScheduleEnds(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	lab, _ := newLab(ctx, t, t.TempDir())
-	lab.ResolveEach([][]any{{output}, {synthetic}}, func(group int, err error) {
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("group %d: %v", group, err)
-		}
-	})
-}
-
-func TestRecipesFollowTheRules(t *testing.T) {
-	lab := NewLab(t.Context(), must(LoadScale("laptop")), 1, report.Display{})
-	for want, c := range map[float64]Corpus{0.3: eten, 0.2: Pairs("et", "en"), 0.1: fien} {
-		if got := lab.Recipe(Baseline(c, vocab)).Dropout.Residual; got != want {
-			t.Errorf("%s: dropout %g, want %g", c, got, want)
-		}
-	}
-	grandchild := parent.AsInWMT20().Transfer(eten).Transfer(eten).Reseeded(2)
-	for m := &grandchild; m != nil; m = m.Parent {
-		if r := lab.Recipe(*m); r.Seed != 3 || r.Optimizer.Name != "adafactor" || !strings.Contains(lab.Metric(m.On(Dev)).Signature(), "case:mixed") {
-			t.Errorf("%s: got %+v", m, r)
-		}
-	}
-	if must(lab.Key(child.Reseeded(0))) != must(lab.Key(child)) || child.Parent.Rerun != 0 {
-		t.Error("the first seed is another model, or reseeding changed the original")
-	}
+// unfinished deletes a stage, and returns the step that computes it again.
+func unfinished(lab *Lab, s Stage) stage.Step {
+	key := must(lab.Key(s))
+	must(0, os.RemoveAll(lab.Store.Folder(key)))
+	step, _ := must(lab.Plan(s)).Steps.Find(key)
+	return step
 }
 
 func TestVocabulariesDifferInWhatTheyRead(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	for v, want := range map[Vocab][2]int{vocab: {100, 100}, UnbalancedVocab(fien, eten): {2000, 100}, ParentOnlyVocab(fien, eten): {2000, 0}} {
+	for want, v := range map[[2]int]Vocab{{100, 100}: vocab, {2000, 100}: UnbalancedVocab(fien, eten), {2000, 0}: ParentOnlyVocab(fien, eten)} {
 		n, hasChildsLetter := must(lab.Record(v)).Counts, bytes.Contains(must(os.ReadFile(must(lab.Path(v, "vocab.txt")))), []byte("õ"))
 		if got := [2]int{n["parent_pairs"], n["child_pairs"]}; got != want || hasChildsLetter != (want[1] > 0) {
 			t.Errorf("%s: read %v", v, got)

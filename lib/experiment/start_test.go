@@ -7,16 +7,18 @@ import (
 	"testing"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/recipe"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
-func TestEachHeritageTakesItsPartAndNoOther(t *testing.T) {
+func TestEachTransferTakesItsPartAndNoOther(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	handed, fresh := must(lab.lastState(parent)), must(Baseline(eten, vocab).firstState(lab))
-	taken := make([]int, len(handed.Weights))
-	for _, part := range []Heritage{OnlyEmbedding, OnlyEncoder, OnlyDecoder} {
+	last, fresh := must(train.Load(must(lab.Path(parent, checkpointFile)))), must(Baseline(eten, vocab).firstState(lab))
+	taken := make([]int, len(last.Weights))
+	for _, part := range []Transferred{OnlyEmbedding, OnlyEncoder, OnlyDecoder} {
 		s := must(Baseline(eten, vocab).Inheriting(part, parent).firstState(lab))
 		for i, p := range s.Config.Params() {
-			if slices.Equal(s.Weights[i], handed.Weights[i]) {
+			if slices.Equal(s.Weights[i], last.Weights[i]) {
 				taken[i]++
 			} else if !slices.Equal(s.Weights[i], fresh.Weights[i]) || strings.HasPrefix(p.Name, string(part)) {
 				t.Errorf("%s: %s is wrong", part, p.Name)
@@ -29,25 +31,25 @@ func TestEachHeritageTakesItsPartAndNoOther(t *testing.T) {
 	if slices.Min(taken) != 1 || slices.Max(taken) != 1 {
 		t.Errorf("the three parts do not make the whole: %v", taken)
 	}
-	for part, moments := range map[Heritage]any{AllButSchedule: handed.Moments, OnlyWeights: fresh.Moments} {
-		if s := must(child.Inheriting(part, parent).firstState(lab)); s.Step != 0 || !reflect.DeepEqual(s.Weights, handed.Weights) || !reflect.DeepEqual(s.Moments, moments) {
+	for part, moments := range map[Transferred]any{AllButSchedule: last.Moments, OnlyWeights: fresh.Moments} {
+		if s := must(child.Inheriting(part, parent).firstState(lab)); s.Step != 0 || !reflect.DeepEqual(s.Weights, last.Weights) || !reflect.DeepEqual(s.Moments, moments) {
 			t.Errorf("%s: the step, the weights or the moments are wrong", part)
 		}
 	}
-	if s := must(parent.Adopt(Pairs("iu", "en")).firstState(lab)); s.Step != 30 || !reflect.DeepEqual(s.Weights, handed.Weights) || len(s.Vocab.Encode("ᑎ")) > 2 {
-		t.Error("an adopted child lacks its parent's step or weights, or its own letters")
+	if s := must(parent.Adopt(Pairs("iu", "en")).firstState(lab)); s.Step != 30 || !reflect.DeepEqual(s.Weights, last.Weights) || len(s.Vocab.Encode("ᑎ")) > 2 {
+		t.Error("a cold-start child lacks its parent's step or weights, or its own letters")
 	}
 	if _, err := lab.Key(Baseline(eten, ParentOnlyVocab(fien, eten)).Inheriting(OnlyEncoder, parent)); err == nil || !strings.Contains(err.Error(), "another vocabulary") {
-		t.Errorf("a parent with other pieces: %v", err)
+		t.Errorf("a parent with other subwords: %v", err)
 	}
 }
 
 func TestABaselineThatInheritsKeepsItsRecipe(t *testing.T) {
 	lab, _ := newLab(t.Context(), t, t.TempDir())
-	lab.Scale = must(LoadScale("laptop")) // which tunes a baseline's schedule by its size
+	lab.Scale = must(recipe.LoadScale("laptop")) // which tunes a baseline's schedule by its size
 	for _, c := range []Corpus{eten, Pairs("et", "en")} {
 		alone := Baseline(c, vocab)
-		if got, want := lab.Recipe(alone.Inheriting(OnlyEncoder, parent)), lab.Recipe(alone); got != want {
+		if got, want := must(lab.Recipe(alone.Inheriting(OnlyEncoder, parent))).Recipe, must(lab.Recipe(alone)).Recipe; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", c, got, want)
 		}
 	}
@@ -58,7 +60,7 @@ func TestTheControlsOfAParent(t *testing.T) {
 	whole := Pairs("et", "en")
 	childs := corpus.SetOf(must(lab.Text(whole, Train)))
 	all, control := must(lab.Text(fien, Train)), must(lab.Text(fien.Without(whole), Train))
-	if !slices.Equal(control, all.Without(childs)) || len(control) == len(all) {
+	if !slices.Equal(control, slices.DeleteFunc(slices.Clone(all), childs.Shares)) || len(control) == len(all) {
 		t.Errorf("%d of %d pairs are left", len(control), len(all))
 	}
 	if got := must(lab.Text(fien.AsLargeAs(whole), Train)); !slices.Equal(got, all.Sample(400, 1)) {

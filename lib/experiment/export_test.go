@@ -1,0 +1,4 @@
+package experiment
+
+// For the tests outside the package.
+var SmokeLab, WantError = newLab, wantError
