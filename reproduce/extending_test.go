@@ -75,7 +75,7 @@ func TestANotebookThatChangesEverything(t *testing.T) {
 	_, err = os.Stat(filepath.Join(home, "stages", census[1], "words.txt"))
 	must(t, err)
 	for file, pattern := range map[string]string{
-		"extending-recipe.csv": `model.width,16,set on the model`,
+		"extending-recipe.csv": `width,16,set on the model`,
 		"extending-scores.csv": `(?s)Small.*Mine`,
 		"extending-inside.csv": `(?s)types,[1-9].*mask,\[1 1 0\].*subwords,kissa_.*probabilities,\[0\.\d.*attention,\[0\.\d`,
 	} {

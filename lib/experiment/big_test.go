@@ -30,7 +30,7 @@ func TestTheBigModelTrainsResumesAndTranslates(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	job := train.Job{Recipe: must(lab.Recipe(model)).Recipe, Dataset: must(model.ids(lab).dataset(lab)), Checkpoint: filepath.Join(dir, checkpointFile), SaveEvery: 1 << 62,
-		OnStep: func(p train.Progress) {
+		OnStep: func(p train.Progress, _ float64) {
 			if p.Steps == 2 {
 				interrupt()
 			}

@@ -133,7 +133,7 @@ func TestAnEditChangesTheKeysOfAllThatItCanAffectAndNoOthers(t *testing.T) {
 		{"train/loop.go", "func (l *loop) validate(", statement, models},
 		{"train/state.go", "func (s *State) Transfer(", statement, "translation best"},
 		{"search/beam.go", "func (b *beam) advance(", statement, models}, // validation searches too
-		{"score/bleu.go", "func ", statement, models + " chimera phrases"},
+		{"score/bleu.go", "func measureBLEU(", statement, models + " chimera phrases"},
 		{"wordpiece/build.go", "func (b *builder) build(", statement, "vocab ids " + models},
 		{"wordpiece/vocab.go", "func (v *Vocab) Encode(", statement, "ids " + models},
 		{"corpus/synthetic.go", "func Repeats(", statement, "mix"},
@@ -159,10 +159,10 @@ func TestAnEditChangesTheKeysOfAllThatItCanAffectAndNoOthers(t *testing.T) {
 		{"stage/store.go", "func WriteFile(", statement, ""},
 	} {
 		t.Run(c.file+" "+c.after, func(t *testing.T) {
-			for name, key := range keys(t, edited(t, c.file, c.after, c.text)) {
-				if changed := key != before[name]; changed != slices.Contains(strings.Fields(c.want), name) {
-					t.Errorf("the key of the %s changed: %t", name, changed)
-				}
+			after := keys(t, edited(t, c.file, c.after, c.text))
+			maps.DeleteFunc(after, func(name, key string) bool { return key == before[name] })
+			if got, want := slices.Sorted(maps.Keys(after)), slices.Sorted(strings.FieldsSeq(c.want)); !slices.Equal(got, want) {
+				t.Errorf("the keys of %v changed, want those of %v", got, want)
 			}
 		})
 	}

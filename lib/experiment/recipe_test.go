@@ -25,12 +25,12 @@ func settingsOf(lab *Lab, m Model) map[string]recipe.Setting {
 	return settings
 }
 
-func TestAChildInheritsAllButWhenToValidateAndStop(t *testing.T) {
+func TestAChildInheritsAllButItsReplayAndWhenToValidateAndStop(t *testing.T) {
 	odd := Baseline(fien, vocab).WithSchedule(func(int) float64 { return 1e-3 }).With(func(r *train.Recipe) {
 		r.Model.Layers, r.Optimizer.Rate, r.Dropout.Residual, r.Smoothing, r.BatchTokens, r.Accumulate, r.MaxLength, r.Seed = 3, 0.51, 0.27, 0.03, 333, 2, 77, 9
-		r.AverageCheckpoints, r.AverageEvery, r.Patience, r.MaxSteps = 13, 17, 19, 23
+		r.AverageCheckpoints, r.ValidateEvery, r.Patience, r.PatienceFraction, r.PatienceEpochs, r.MinGain, r.MaxSteps = 13, 26, 19, 0.7, 7, 0.07, 23
 	})
-	stopping := []string{"average_checkpoints", "average_every", "patience", "max_steps"}
+	own := strings.Fields("replay validate_every patience patience_fraction patience_epochs min_gain max_steps")
 	for _, scale := range []string{"smoke", "laptop", "paper"} {
 		lab := labAt(t, scale)
 		usual := settingsOf(lab, Parent(fien, vocab).Transfer(eten))
@@ -39,8 +39,10 @@ func TestAChildInheritsAllButWhenToValidateAndStop(t *testing.T) {
 			for _, m := range []Model{from.Transfer(eten), from.Transfer(fien).Transfer(eten)} {
 				got := settingsOf(lab, m)
 				for name, want := range parents {
-					if want.Why = "inherited; " + want.Why; slices.Contains(stopping, name) {
+					if slices.Contains(own, name) {
 						want = usual[name]
+					} else if name != "learning_rate" { // which follows from the others
+						want.Why = "inherited; " + want.Why
 					}
 					if got[name] != want {
 						t.Errorf("%s, %s: got %v, want %v", scale, m, got[name], want)
@@ -48,7 +50,7 @@ func TestAChildInheritsAllButWhenToValidateAndStop(t *testing.T) {
 				}
 			}
 		}
-		want := recipe.Setting{Name: "dropout.residual", Value: "0.4", Why: "set on the model: dropout 0.4"}
+		want := recipe.Setting{Name: "dropout", Value: "0.4", Why: "set on the model: dropout 0.4"}
 		if got := settingsOf(lab, odd.Transfer(eten).WithDropout(0.4))[want.Name]; got != want {
 			t.Errorf("%s: got %v, want %v", scale, got, want)
 		}
@@ -84,7 +86,7 @@ func TestRecipesFollowTheRules(t *testing.T) {
 		{Why: "largest", MinPairs: 15000, Set: []byte(`{"dropout": {"residual": 0.11}}`)},
 	}
 	for want, c := range map[[2]string]Corpus{{"0.31", "rule: any"}: eten, {"0.21", "rule: larger"}: Pairs("et", "en"), {"0.11", "rule: largest"}: fien} {
-		if got := settingsOf(lab, Baseline(c, vocab))["dropout.residual"]; [2]string{got.Value, got.Why} != want {
+		if got := settingsOf(lab, Baseline(c, vocab))["dropout"]; [2]string{got.Value, got.Why} != want {
 			t.Errorf("%s: got %v, want %v", c, got, want)
 		}
 	}

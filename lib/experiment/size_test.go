@@ -74,7 +74,7 @@ func BenchmarkSize(b *testing.B) {
 			}
 
 			text, start, tokens := must(model.ids(lab).dataset(lab)), time.Now(), 0
-			for batch, err := range train.Batches(text, 4500, 1) {
+			for batch, err := range (train.Recipe{BatchTokens: 4500, MaxLength: 100, Seed: 1}).Batches(text) {
 				if tokens += must(batch, err).Tokens(); tokens >= text.Total.Target {
 					break
 				}
