@@ -57,7 +57,7 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 				return err
 			}
 		}
-		done, err = lab.decode(d.by, decoder, shard, func(sentences, found int) {
+		done, err = translateAll(lab, d.by, decoder, shard, func(sentences, found int) {
 			tokens = tokensBefore + found
 			bar.Update(linesBefore+min(sentences, len(shard)), tokens)
 		})
@@ -72,8 +72,8 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 	return n, err
 }
 
-// decode refuses a system's output unless it has a line for each line.
-func (lab *Lab) decode(by Translator, decoder Decoder, lines []string, progress func(sentences, tokens int)) (Decoded, error) {
+// translateAll refuses a system's output unless it has a line for each line.
+func translateAll(lab *Lab, by Translator, decoder Decoder, lines []string, progress func(sentences, tokens int)) (Decoded, error) {
 	decoded, err := decoder.Translate(lab.ctx, lines, progress)
 	if err == nil && len(decoded.Lines) != len(lines) {
 		err = fmt.Errorf("%s gave %d lines for %d", by, len(decoded.Lines), len(lines))

@@ -27,7 +27,7 @@ func (lab *Lab) Translate(by Translator, sentence string) string {
 	decoder, err := by.Decoder(lab, lab.Scale.Search)
 	lab.Check(err)
 	defer decoder.Close()
-	decoded, err := lab.decode(by, decoder, []string{corpus.Clean(sentence)}, func(int, int) {})
+	decoded, err := translateAll(lab, by, decoder, []string{corpus.Clean(sentence)}, func(int, int) {})
 	lab.Check(err)
 	return decoded.Lines[0]
 }

@@ -28,6 +28,8 @@ func (m Model) TrainedOn() (corpora []Corpus) {
 // Reseed is Reseeded for a Translator.
 func (m Model) Reseed(n uint64) Translator { return m.Reseeded(n) }
 
+func (Model) searches() {}
+
 // Decoder searches with the checkpoint average that training kept.
 func (m Model) Decoder(lab *Lab, o search.Options) (Decoder, error) {
 	return m.decoder(lab, train.ModelFile, o)

@@ -83,7 +83,8 @@ func (t Translation) Needs(lab *Lab) []Stage { return append(needsOf(lab, t.By),
 func (t Translation) Search(lab *Lab) (o search.Options, used bool) {
 	o = lab.Scale.Search
 	o.Beam, o.Alpha = *cmp.Or(t.Beam, &o.Beam), *cmp.Or(t.Alpha, &o.Alpha)
-	return o, slices.ContainsFunc(needsOf(lab, t.By), func(s Stage) bool { _, is := s.(Model); return is })
+	// To name the type Model here would put the code of training into the key of every stage that reads a text file.
+	return o, slices.ContainsFunc(needsOf(lab, t.By), func(s Stage) bool { _, is := s.(interface{ searches() }); return is })
 }
 
 // Settings are the part, the system and the search.
