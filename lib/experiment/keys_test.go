@@ -136,7 +136,7 @@ func TestAnEditChangesTheKeysOfAllThatItCanAffectAndNoOthers(t *testing.T) {
 		{"search/beam.go", "func (b *beam) advance(", statement, models}, // validation searches too
 		{"score/bleu.go", "func measureBLEU(", statement, models + " chimera phrases"},
 		{"wordpiece/build.go", "func (b *builder) build(", statement, "vocab ids " + models},
-		{"wordpiece/vocab.go", "func (v *Vocab) Encode(", statement, "ids " + models},
+		{"wordpiece/vocab.go", "func (v *Vocab) Encode(", statement, "ids ... " + models},
 		{"corpus/synthetic.go", "func Repeats(", statement, "mix ..."},
 		{"corpus/corpus.go", "func Draw(", statement, "sample vocab ids ranking chimera phrases ... " + models},
 		{"experiment/filter.go", "func (f filter) Apply(", statement, "filter ..."},

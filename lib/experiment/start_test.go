@@ -36,7 +36,9 @@ func TestEachTransferTakesItsPartAndNoOther(t *testing.T) {
 			t.Errorf("%s: the step, the weights or the moments are wrong", part)
 		}
 	}
-	if s := must(parent.Adopt(Pairs("iu", "en")).firstState(lab)); s.Step != 30 || !reflect.DeepEqual(s.Weights, last.Weights) || len(s.Vocab.Encode("ᑎ")) > 2 {
+	s := must(parent.Adopt(Pairs("iu", "en")).firstState(lab))
+	s.Weights[0] = s.Weights[0][:len(last.Weights[0])] // the embeddings of the parent's subwords come first
+	if s.Step != 30 || !reflect.DeepEqual(s.Weights, last.Weights) || len(s.Vocab.Encode("ᑎ")) > 2 {
 		t.Error("a cold-start child lacks its parent's step or weights, or its own letters")
 	}
 	if _, err := lab.Key(Baseline(eten, ParentOnlyVocab(fien, eten)).Inheriting(OnlyEncoder, parent)); err == nil || !strings.Contains(err.Error(), "another vocabulary") {
