@@ -124,7 +124,7 @@ func decodingDemands(lab *Lab, by Translator, bytes int64) Demands {
 	for _, need := range needsOf(lab, by) {
 		if m, ok := need.(Model); ok {
 			r, _ := lab.Recipe(m) // its Settings report the error
-			d.GPU, d.Decoding, d.Weights = true, float64(bytes)/bytesPerToken, d.Weights+lab.weights(r.Recipe)
+			d.GPU, d.Decoding, d.Weights = true, float64(bytes)/bytesPerToken, d.Weights+lab.weightsOf(r.Recipe)
 		} else {
 			d.Megabytes = max(d.Megabytes, lab.demands(need).Megabytes)
 		}

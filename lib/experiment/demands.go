@@ -34,8 +34,8 @@ const (
 	batchFill     = 0.85 // of a batch's positions, the fraction that holds target tokens
 )
 
-// weights is about the size of a model of a recipe.
-func (lab *Lab) weights(r train.Recipe) int {
+// weightsOf is about the size of a model of a recipe.
+func (lab *Lab) weightsOf(r train.Recipe) int {
 	r.Model.Vocab = lab.Scale.Vocab
 	return r.Model.Size()
 }
@@ -51,7 +51,7 @@ func (lab *Lab) demands(s Stage) (d Demands) {
 	if demander, ok := s.(Demander); ok {
 		d = demander.Demands(lab)
 	}
-	if max(d.Weights, lab.weights(lab.Scale.Recipe)) < 10_000_000 {
+	if max(d.Weights, lab.weightsOf(lab.Scale.Recipe)) < 10_000_000 {
 		d.Cores, d.Megabytes = cmp.Or(d.Cores, 1), cmp.Or(d.Megabytes, 2000)
 	}
 	d.Cores, d.Megabytes = cmp.Or(d.Cores, 4), cmp.Or(d.Megabytes, 8000)
@@ -75,7 +75,7 @@ type Cost struct {
 func (p *Plan) Cost(rates Rates, steps ...stage.Step) (cost Cost) {
 	for _, step := range steps {
 		d := p.lab.demands(p.Stages[step.Key])
-		usual := p.lab.weights(p.lab.Scale.Recipe)
+		usual := p.lab.weightsOf(p.lab.Scale.Recipe)
 		seconds := func(tokens, rate float64) float64 {
 			if tokens == 0 {
 				return 0
@@ -110,7 +110,7 @@ func (p *Plan) Measure() (rates Rates, err error) {
 	if !b.IsGPU() && size.Layers > 2 {
 		size.Vocab, size.Layers = size.Vocab/size.Layers, 1
 	}
-	ratio := float64(size.Size()) / float64(lab.weights(lab.Scale.Recipe))
+	ratio := float64(size.Size()) / float64(lab.weightsOf(lab.Scale.Recipe))
 	state, sentence := train.Untrained(size, r), slices.Repeat(transformer.Sentence{2}, 32)
 
 	rows := transformer.Rows{Length: len(sentence), Sentences: slices.Repeat([][]transformer.Sentence{{sentence}}, max(1, r.BatchTokens/len(sentence)))}
