@@ -43,6 +43,7 @@ type Demander interface {
 }
 
 // A Sharded stage can have most of its work done by several jobs at once, before Compute joins their results.
+// On a cluster, that gets no GPU.
 type Sharded interface {
 	Parts(lab *Lab) int
 	// ComputePart writes only below dir's stage.Scratch.

@@ -69,7 +69,7 @@ func cell12(lab *experiment.Lab) {
 
 var coldStart = show.Side("A parent that never saw the child", dev("balanced", child),
 	dev("parent-only vocabulary", unaware.Transfer(eten)),
-	dev("transformed vocabulary", unaware.Adopt(eten))).OverSeeds()
+	dev("extended vocabulary", unaware.Adopt(eten))).OverSeeds()
 
 func cell14(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-adoption", coldStart))
@@ -90,9 +90,9 @@ func cell16(lab *experiment.Lab) {
 }
 
 func cell18(lab *experiment.Lab) {
-	transformed := show.Side("", coldStart.First(), coldStart.System("transformed vocabulary")).OverSeeds()
+	extended := show.Side("", coldStart.First(), coldStart.System("extended vocabulary")).OverSeeds()
 	lab.Show(show.VariantEffects("why-effects", "Each variant against the papers' method",
-		resets, vocabularies, parents, transformed, mixes))
+		resets, vocabularies, parents, extended, mixes))
 }
 
 func cell19(lab *experiment.Lab) {
@@ -106,7 +106,7 @@ func cell19(lab *experiment.Lab) {
 		above("A related parent beats an unrelated one", parents.System("Finnish"), parents.System("Czech parent")),
 		above("A parent helps with no sentence shared", parents.System("no sentence shared with the child"), resets.System("no parent")),
 		above("The decoder is worth more than the encoder", parts.System("only the decoder"), parts.System("only the encoder")),
-		above("A parent that never saw the child still helps", coldStart.System("transformed vocabulary"), resets.System("no parent")),
+		above("A parent that never saw the child still helps", coldStart.System("extended vocabulary"), resets.System("no parent")),
 		above("Tagging beats plain backtranslation", mixes.System("tagged synthetic pairs"), mixes.System("plain synthetic pairs")),
 		above("Sampling beats plain backtranslation", mixes.System("sampled synthetic pairs"), mixes.System("plain synthetic pairs"))))
 }
