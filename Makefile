@@ -10,6 +10,9 @@ CGO_ENABLED := $(shell cd / && set -- $$(GOTOOLCHAIN=local GOEXPERIMENT= go env 
 endif
 export CGO_ENABLED
 
+# The store and its scheduler are tested under the race detector, which also needs one.
+RACE := $(if $(filter 1,$(CGO_ENABLED)),-race)
+
 DIST := .dist
 BENCH_MODELS := laptop base
 BENCH_RUNS := 5
@@ -30,7 +33,8 @@ build: ## build bin/heirloom
 	go build -o bin/heirloom ./reproduce/heirloom
 
 test: kernel jupyter ## run all tests, with every notebook under the real kernel at smoke scale
-	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m ./...
+	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m $$(go list ./... | grep -v /lib/stage$$)
+	go test -count=1 -vet=off $(RACE) ./lib/stage
 
 test-peers: peers ## check logits, gradients and greedy search against PyTorch and Transformers
 	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" go test -count=1 -vet=off -run Peers ./reproduce/bench
@@ -60,7 +64,7 @@ notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and
 site: jupyter ## render the notebooks with their outputs as static HTML, into .dist/site
 	@reproduce/scripts/site "$(DIST)/site"
 
-tune: ## train the grids from which the laptop scale's dropout and rate were chosen
+tune: ## train the grids from which the laptop scale's dropout and Adafactor's settings were chosen
 	HEIRLOOM_OUT=figures go run ./reproduce/tune
 	go run ./reproduce/internal/gallery
 
@@ -83,7 +87,7 @@ gpu-check: ## pack into .dist/ a bundle that checks and times a GPU, with no Go 
 	echo "Packed $$dir.tar.gz. On the GPU machine, unpack it and start heirloom-gpu-check/run"
 
 lint: linter python-linters ## run gofmt, go vet and golangci-lint, and ruff and mypy on any Python
-	@files=$$("$$(go env GOROOT)/bin/gofmt" -l $(wildcard data lib reproduce)) && test -z "$$files" || \
+	@files=$$("$$(go env GOROOT)/bin/gofmt" -l $(wildcard *.go data lib reproduce)) && test -z "$$files" || \
 		{ echo "gofmt would change: $$files" >&2; exit 1; }
 	go vet ./...
 	.tools/bin/golangci-lint run

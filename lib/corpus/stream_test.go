@@ -44,10 +44,10 @@ func TestStreamsAgreeWithLists(t *testing.T) {
 }
 
 func TestALargePickHasTheSameItems(t *testing.T) {
-	places := Draw(pickedAtOnce+1000, 2*pickedAtOnce, 1)
-	got, _ := Map(numbers(2*pickedAtOnce).Pick(places), func(i int) int32 { return int32(i) }).Collect()
-	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(places))) {
-		t.Errorf("got %d items for %d places, or other ones", len(got), len(places))
+	indices := Draw(pickedAtOnce+1000, 2*pickedAtOnce, 1)
+	got, _ := Map(numbers(2*pickedAtOnce).Pick(indices), func(i int) int32 { return int32(i) }).Collect()
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(indices))) {
+		t.Errorf("got %d items for %d indices, or other ones", len(got), len(indices))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // maxTitles is how many rows may stand above a table.
 const maxTitles = 10
 
-// findHeader returns the place of the row that names the columns, or -1. Only titles may stand above it:
+// findHeader returns the index of the row that names the columns, or -1. Only titles may stand above it:
 // rows with one cell filled, narrower rows, or a block that a blank line sets apart.
 func findHeader(rows []record, asked []string) int {
 	for i, row := range rows[:min(len(rows), maxTitles+1)] {

@@ -114,7 +114,7 @@ func TestEachFormatGivesTheSamePairs(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	two := func(_ int, p corpus.Pair) []string { return []string{p.Source, p.Target} }
 	four := func(i int, p corpus.Pair) []string { return []string{fmt.Sprint(i), p.Target, "From a book", p.Source} }
-	for round := range 60 {
+	for trial := range 60 {
 		want := randomPairs(r)
 		file := func(name, text string) string { return save(t, name, resave(r, text)) }
 		et, en := asLines(want.Sources()), asLines(want.Targets())
@@ -138,10 +138,10 @@ func TestEachFormatGivesTheSamePairs(t *testing.T) {
 		} {
 			p, got, err := readPairs(spec, resave(r, en))
 			if err != nil || !slices.Equal(got, want) {
-				t.Fatalf("round %d, %s: %v\ngot  %q\nwant %q", round, format, err, got, want)
+				t.Fatalf("trial %d, %s: %v\ngot  %q\nwant %q", trial, format, err, got, want)
 			}
 			if n, err := p.Rows.Count(); err != nil || n != len(want) {
-				t.Fatalf("round %d, %s: %d pairs on a second pass, %v", round, format, n, err)
+				t.Fatalf("trial %d, %s: %d pairs on a second pass, %v", trial, format, n, err)
 			}
 		}
 	}
@@ -149,7 +149,7 @@ func TestEachFormatGivesTheSamePairs(t *testing.T) {
 
 func TestEachFormatGivesTheSameSentences(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for round := range 60 {
+	for trial := range 60 {
 		c := randomPairs(r)
 		for _, format := range [][2]string{
 			{asLines(c.Targets()), ""},
@@ -161,10 +161,10 @@ func TestEachFormatGivesTheSameSentences(t *testing.T) {
 		} {
 			l, err := OpenLines("-"+format[1], strings.NewReader(resave(r, format[0])))
 			if err != nil {
-				t.Fatalf("round %d: %q: %v", round, format, err)
+				t.Fatalf("trial %d: %q: %v", trial, format, err)
 			}
 			if got, err := l.Sentences().Collect(); err != nil || !slices.Equal(got, c.Targets()) {
-				t.Fatalf("round %d: %q: got %q, %v", round, format, got, err)
+				t.Fatalf("trial %d: %q: got %q, %v", trial, format, got, err)
 			}
 		}
 	}

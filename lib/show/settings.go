@@ -15,6 +15,9 @@ func Settings(name string, models ...experiment.Model) experiment.View {
 		table := report.Table{Name: name, Title: "Settings", Header: []string{"Setting"},
 			Caption: fmt.Sprintf("Scale %s. The search has a beam of %d, an alpha of %g and an extra_length of %d.", lab.Scale.Name, search.Beam, search.Alpha, search.Extra)}
 		for _, m := range models {
+			if !m.Trains() { // how it was trained is not known
+				continue
+			}
 			vocab, err := lab.Record(m.Vocab)
 			if err != nil {
 				return nil, err

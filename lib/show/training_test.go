@@ -88,3 +88,17 @@ func TestRecipe(t *testing.T) {
 	equal(t, rows["max_steps"], cells(7, "set on the model: 7 steps"))
 	equal(t, lab.Store.Has(must(lab.Key(*m.Parent))), false)
 }
+
+func TestSettings(t *testing.T) {
+	got := table(t, Settings("", saved(), parent, child.WithDropout(0.25)))
+	equal(t, len(got.Header), 3) // a saved model's settings are not known
+	subwords := must(lab.Wordpieces(vocab)).Size()
+	equal(t, got.Rows[0], cells("vocab", subwords, subwords))
+	equal(t, got.Rows[slices.IndexFunc(got.Rows, func(row []string) bool { return row[0] == "dropout" })], cells("dropout", "0", "0.25"))
+}
+
+func TestValidations(t *testing.T) {
+	got := table(t, Validations("", saved(), parent, child))
+	equal(t, len(got.Rows), 6)
+	equal(t, got.Rows[5], cells(child, 60, fmt.Sprintf("%.4f", must(lab.Record(child)).Training.Curve[2].Loss), greedy(child)))
+}

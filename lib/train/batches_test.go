@@ -17,7 +17,7 @@ func TestBatchesAreFullAlignedFairAndOfFewShapes(t *testing.T) {
 		total += len(pairs[i].Target)
 	}
 	const epochs = 4
-	seen, shapes, tokens, places := make([]int, len(pairs)), map[[3]int]bool{}, 0, 0
+	seen, shapes, tokens, positions := make([]int, len(pairs)), map[[3]int]bool{}, 0, 0
 	for b, err := range (Recipe{BatchTokens: 800, Seed: 1}).Batches(InMemory(pairs)) {
 		must(b, err)
 		rows := len(b.Source.Sentences)
@@ -36,12 +36,12 @@ func TestBatchesAreFullAlignedFairAndOfFewShapes(t *testing.T) {
 		if rows*max(b.Source.Length, b.Target.Length) > 800 {
 			t.Fatalf("%d rows of %d exceed the budget", rows, b.Source.Length)
 		}
-		if tokens, places = tokens+b.Tokens(), places+rows*b.Target.Length; tokens >= epochs*total {
+		if tokens, positions = tokens+b.Tokens(), positions+rows*b.Target.Length; tokens >= epochs*total {
 			break
 		}
 	}
-	if fill := float64(tokens) / float64(places); fill < 0.9 || len(shapes) > 3 {
-		t.Errorf("%.2f of the places are used, in shapes %v", fill, shapes)
+	if fill := float64(tokens) / float64(positions); fill < 0.9 || len(shapes) > 3 {
+		t.Errorf("%.2f of the positions are used, in shapes %v", fill, shapes)
 	}
 	if slices.Min(seen) < epochs-1 || slices.Max(seen) > epochs+1 {
 		t.Errorf("in %d epochs pairs were seen from %d to %d times", epochs, slices.Min(seen), slices.Max(seen))

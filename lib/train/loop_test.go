@@ -146,7 +146,7 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 
 	job.Checkpoint, job.SaveEvery = filepath.Join(t.TempDir(), "checkpoint.npz"), time.Hour
 	state := newState(job)
-	for _, stop := range []int{4, 12, 20} { // between checkpoints, as a round is being scored, and at the very end
+	for _, stop := range []int{4, 12, 20} { // between checkpoints, during a validation, and at the very end
 		ctx, cancel := context.WithCancel(t.Context())
 		job.OnStep = func(p Progress, _ float64) {
 			if p.Steps == stop {
@@ -243,7 +243,7 @@ func TestThreadsChangeNothingInRowsOfOddLength(t *testing.T) {
 		want := on(1)
 		for _, threads := range []int{2, 3, 8} {
 			if !slices.EqualFunc(on(threads), want, slices.Equal) {
-				t.Errorf("rows of %d and %d pieces: the gradients on %d threads differ", batch.Source.Length, batch.Target.Length, threads)
+				t.Errorf("rows of %d and %d tokens: the gradients on %d threads differ", batch.Source.Length, batch.Target.Length, threads)
 			}
 		}
 	}

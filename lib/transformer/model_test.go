@@ -92,7 +92,7 @@ func TestTheFutureIsHidden(t *testing.T) {
 	one := logits(b, w, source, Rows{[][]Sentence{{{2, 3, 4, 1}}}, 4})
 	other := logits(b, w, source, Rows{[][]Sentence{{{2, 3, 9, 1}}}, 4})
 	if n := 3 * small.Vocab; distance(one[:n], other) > 1e-6 || distance(one[n:], other[n:]) < 1e-2 {
-		t.Error("changing the third piece must change the fourth prediction and no earlier one")
+		t.Error("changing the third token must change the fourth prediction and no earlier one")
 	}
 }
 
@@ -102,8 +102,8 @@ func TestLossIsTheDivergenceFromSmoothedLabels(t *testing.T) {
 	for _, smoothing := range []float64{0, 0.1} {
 		want := 0.0
 		for row, sentences := range targets.Sentences {
-			for place, right := range slices.Concat(sentences...) {
-				z, sum := all[(row*targets.Length+place)*small.Vocab:][:small.Vocab], 0.0
+			for position, right := range slices.Concat(sentences...) {
+				z, sum := all[(row*targets.Length+position)*small.Vocab:][:small.Vocab], 0.0
 				for _, x := range z {
 					sum += math.Exp(float64(x))
 				}
@@ -186,7 +186,7 @@ func TestDropoutKeepsTheMeanAndChangesWithTheBatch(t *testing.T) {
 		t.Errorf("dropped %g of the values, leaving a mean of %g", dropped/n, sum/n)
 	}
 	if !slices.Equal(first[0], draw(1)[0]) || slices.Equal(first[0], first[1]) || slices.Equal(first[0], draw(2)[0]) {
-		t.Error("the mask must depend on the batch and the place, and on nothing else")
+		t.Error("the mask must depend on the batch and the position, and on nothing else")
 	}
 }
 
@@ -203,7 +203,7 @@ func TestBackendsAndPrecisionsAgree(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := gradients(reference, dtypes.Float32)
-	// With nine pieces in the batch, one ReLU that rounding switches moves the gradient by several per cent.
+	// With nine tokens in the batch, one ReLU that rounding switches moves the gradient by several per cent.
 	for precision, tolerance := range map[dtypes.DType]float64{dtypes.Float32: 1e-5, dtypes.BFloat16: 0.12} {
 		var off, size float64
 		for i, g := range gradients(open(t), precision) {

@@ -17,7 +17,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
-// Speeds are in real target pieces a second.
+// Speeds are in real target tokens a second.
 type Speeds struct {
 	Backend string  `json:"backend"`
 	Train   float64 `json:"train_tokens_per_s"`
@@ -43,7 +43,7 @@ func Alone(ctx context.Context, model string, display report.Display) (Speeds, e
 
 // A Measurement is what a process of a Race prints.
 type Measurement struct {
-	Rate    float64 `json:"rate"` // pieces or operations a second
+	Rate    float64 `json:"rate"` // tokens or operations a second
 	Backend string  `json:"backend"`
 	GPU     bool    `json:"gpu"`
 }

@@ -22,7 +22,7 @@ func script(t *testing.T, body string) string {
 }
 
 func TestRaceReportsRatiosAndShares(t *testing.T) {
-	// A target piece takes 3·(2·128 + 2·128 + 2·4·10) = 1776 operations in training.
+	// A target token takes 3·(2·128 + 2·128 + 2·4·10) = 1776 operations in training.
 	dir := t.TempDir()
 	w := &Workload{Config: transformer.Config{Vocab: 10, Layers: 1, Width: 4, FeedForward: 4}, Pairs: []train.Pair{{Source: []int32{1}, Target: []int32{1}}}}
 	if err := w.save(dir); err != nil {

@@ -24,7 +24,7 @@ type Workload struct {
 	Config transformer.Config `json:"config"`
 	Recipe train.Recipe       `json:"recipe"`
 	Pairs  []train.Pair       `json:"pairs"`
-	// Training is timed for Steps updates after Warmup. The peer's batches get StepTokens real pieces, like ours.
+	// Training is timed for Steps updates after Warmup. The peer's batches get StepTokens real tokens, like ours.
 	Warmup     int `json:"warmup"`
 	Steps      int `json:"steps"`
 	StepTokens int `json:"step_tokens"`
@@ -98,7 +98,7 @@ func (w *Workload) batches(n int) []train.Batch {
 	return batches
 }
 
-// flops counts the operations in products with weights that one target piece needs, in training and in search.
+// flops counts the operations in products with weights that one target token needs, in training and in search.
 // Padding and attention's own products do not count.
 func (w *Workload) flops() (training, searching float64) {
 	var source, target float64

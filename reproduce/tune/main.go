@@ -29,5 +29,5 @@ func main() {
 	adafactor := func(multiplier, decay float64) experiment.Model {
 		return inuktitut.WithRate(multiplier).With(func(r *train.Recipe) { r.Optimizer.WeightDecay = decay }).Named(fmt.Sprint("IUEN baseline, weight decay ", decay))
 	}
-	grid("inuktitut-tuning", adafactor(0.5, 0), adafactor(0.5, 0.03), adafactor(0.5, 0.1), adafactor(1, 0.03))
+	grid("inuktitut-tuning", adafactor(0.5, 0), adafactor(0.5, 0.03), adafactor(0.5, 0.1))
 }

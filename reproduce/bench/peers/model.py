@@ -100,7 +100,7 @@ class Transformer(nn.Module):
     def forward(
         self, source: Tensor, target: Tensor, real: Tensor, smoothing: float
     ) -> Tensor:
-        """The mean cross-entropy of a piece. PyTorch also smooths onto the right one."""
+        """The mean cross-entropy of a token. PyTorch also smooths onto the right one."""
         vocab = self.embedding.shape[0]
         return F.cross_entropy(
             self.logits(source, target, real),

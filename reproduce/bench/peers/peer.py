@@ -16,7 +16,7 @@ import torch
 from model import Transformer
 from torch import Tensor
 
-Batch = tuple[Tensor, Tensor, Tensor]  # source, target, the target's real places
+Batch = tuple[Tensor, Tensor, Tensor]  # source, target, the target's real positions
 
 
 def pad(sentences: Sequence[Sequence[int]]) -> Tensor:
