@@ -27,16 +27,16 @@ func members(archive file, format format) ([]file, error) {
 		walk = walkZip
 	}
 	var files []file
-	place := -1
+	index := -1
 	err := walk(archive, func(name string, _ opener) error {
-		place++
+		index++
 		switch {
 		case name == "[Content_Types].xml" || name == "mimetype": // Office's and OpenDocument's
 			return fmt.Errorf("%s is %s", archive.name, spreadsheetRemedy)
-		case place == maxMembers:
+		case index == maxMembers:
 			return fmt.Errorf("%s holds more than %d files; unpack it, and give those of the corpus", archive.name, maxMembers)
 		case !notCorpus.MatchString(name):
-			files = append(files, member(archive, walk, name, place))
+			files = append(files, member(archive, walk, name, index))
 		}
 		return nil
 	})
@@ -51,11 +51,11 @@ type (
 	walker func(archive file, visit func(name string, open opener) error) error
 )
 
-// member finds a file by its place, since names can repeat.
-func member(archive file, walk walker, name string, place int) file {
+// member finds a file by its index, since names can repeat.
+func member(archive file, walk walker, name string, index int) file {
 	f := file{name: printable(name) + " in " + archive.name, path: name, member: true}
 	f.raw = func(use func(io.Reader) error) error {
-		before, done := place, errors.New("the member was read")
+		before, done := index, errors.New("the member was read")
 		err := walk(archive, func(_ string, open opener) error {
 			if before--; before >= 0 {
 				return nil

@@ -67,7 +67,7 @@ func Choice(m experiment.Method) experiment.View {
 			return nil, err
 		}
 		baseline, child := scores[0].Value, scores[1].Value
-		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the %s %.2f.", best.Title, child, row.Metric.Name(), m.Models()[0].Title, baseline)
+		text := fmt.Sprintf("The stage that is kept is “%s”. On the dev set it scores %.2f %s, and the %s %.2f.", best.Title, child, row.Metric.Name(), map[bool]string{false: "baseline", true: "parent"}[m.NoBaseline], baseline)
 		if child < baseline && !m.NoBaseline {
 			text += " The parent did not help: use the model in the folder baseline."
 		}

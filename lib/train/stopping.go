@@ -31,7 +31,10 @@ func (r Recipe) EarliestEnd(p Progress) int {
 func lastGain(curve []Point, fraction float64) (last int, pending bool) {
 	last, record := -1, 0.0
 	for i := range curve {
-		scores := []float64{curve[max(i-2, 0)].Dev, curve[max(i-1, 0)].Dev, curve[i].Dev}
+		scores := make([]float64, 3) // 0 before the first validation
+		for j, point := range curve[max(i-2, 0) : i+1] {
+			scores[j] = point.Dev
+		}
 		if slices.Sort(scores); scores[1] > record*(1+fraction) || record == 0 {
 			last, record = i, scores[1]
 		}

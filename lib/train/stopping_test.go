@@ -16,8 +16,9 @@ var (
 	recordedChild = []float64{15.7, 16.8, 16.6, 16.9, 16.7, 16.6, 16.4}
 )
 
-func stopping(every int, minGain float64) Recipe {
-	return Recipe{ValidateEvery: every, Patience: 3, PatienceFraction: 0.2, PatienceEpochs: 1, MinGain: minGain, MaxSteps: 1_000_000}
+// stopping is the laptop scale's rule.
+func stopping(every, patience int, minGain float64) Recipe {
+	return Recipe{ValidateEvery: every, Patience: patience, PatienceFraction: 0.2, PatienceEpochs: 1, MinGain: minGain, MaxSteps: 1_000_000}
 }
 
 // replay returns the step at which training would end, and the score that it would keep. Past its end a curve stays level.
@@ -31,10 +32,10 @@ func replay(r Recipe, scores []float64, epochSteps int) (end int, kept float64) 
 }
 
 func TestPlateausDoNotStopARunShortOfItsBest(t *testing.T) {
-	if _, kept := replay(stopping(400, 0.01), recordedParent, 400); kept < slices.Max(recordedParent)-0.3 {
+	if _, kept := replay(stopping(400, 4, 0.01), recordedParent, 400); kept < slices.Max(recordedParent)-0.3 {
 		t.Errorf("the parent stopped at %.1f", kept)
 	}
-	if _, kept := replay(stopping(200, 0.02), recordedBaseline, 30); kept < slices.Max(recordedBaseline)-0.3 {
+	if _, kept := replay(stopping(200, 3, 0.02), recordedBaseline, 30); kept < slices.Max(recordedBaseline)-0.3 {
 		t.Errorf("the baseline stopped at %.1f", kept)
 	}
 }
@@ -43,7 +44,7 @@ func TestOneLuckyValidationDoesNotUseUpThePatience(t *testing.T) {
 	for lucky := range recordedParent {
 		scores := slices.Clone(recordedParent)
 		scores[lucky] = 50
-		if end, _ := replay(stopping(400, 0.01), scores, 400); recordedParent[min(end/400, len(scores))-1] < slices.Max(recordedParent)-1.5 {
+		if end, _ := replay(stopping(400, 4, 0.01), scores, 400); recordedParent[min(end/400, len(scores))-1] < slices.Max(recordedParent)-1.5 {
 			t.Errorf("with luck at validation %d it stopped at step %d", lucky, end)
 		}
 	}
@@ -51,14 +52,14 @@ func TestOneLuckyValidationDoesNotUseUpThePatience(t *testing.T) {
 
 func TestASmallChildStopsSoonAfterItsBest(t *testing.T) {
 	best := 100 * (1 + slices.Index(recordedChild, slices.Max(recordedChild)))
-	if end, kept := replay(stopping(100, 0.02), recordedChild, 30); end > best+400 || kept != slices.Max(recordedChild) {
+	if end, kept := replay(stopping(100, 3, 0.02), recordedChild, 30); end > best+400 || kept != slices.Max(recordedChild) {
 		t.Errorf("its best is at step %d, and it stopped at %d with %.1f", best, end, kept)
 	}
 }
 
 func TestAParentOfAMillionPairsSeesThemAll(t *testing.T) {
 	const tokens = 25 * 1_000_000
-	r := stopping(1000, 0.01)
+	r := stopping(1000, 4, 0.01)
 	r.BatchTokens, r.Accumulate = 832, 1
 	if end, _ := replay(r, []float64{9, 8}, r.epochSteps(Dataset{Counts: Counts{Total: lengths{tokens, tokens}}})); end*r.BatchTokens < tokens {
 		t.Errorf("with no gain it stopped at step %d", end)

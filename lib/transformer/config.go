@@ -21,11 +21,11 @@ type Config struct {
 	Heads       int `json:"heads"`
 }
 
-// Preset returns a size: "tiny" or "small", or Tensor2Tensor's "base" or "big".
+// Preset returns a size: Tensor2Tensor's "tiny", "base" or "big", or our "small".
 func Preset(name string, vocab int) (Config, error) {
 	switch name {
 	case "tiny":
-		return Config{vocab, 2, 128, 256, 4}, nil
+		return Config{vocab, 2, 128, 512, 4}, nil
 	case "small":
 		return Config{vocab, 2, 192, 384, 4}, nil
 	case "base":
