@@ -180,10 +180,10 @@ func (l *loop) admit() error {
 	if err := cmp.Or(l.Check(), l.Config.Check()); err != nil {
 		return err
 	}
-	if have, want := l.State.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
+	if have, want := l.Optimizer.Name, l.Recipe.Optimizer.Name; have != want {
 		return fmt.Errorf("the model was trained with %s and cannot go on with %s: the moments differ", have, want)
 	}
-	l.State.Optimizer, l.Trained.Parts = l.Recipe.Optimizer, l.Recipe.Parts
+	l.Optimizer, l.Trained.Parts = l.Recipe.Optimizer, l.Recipe.Parts
 	id, err := jobHash(l.Recipe, l.Dataset)
 	if err != nil {
 		return err

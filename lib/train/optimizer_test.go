@@ -143,7 +143,7 @@ func TestMuonStepsAlongTheOrthogonalisedMomentum(t *testing.T) {
 			for j, s := range singular {
 				s /= mat.Norm(&step, 2)
 				for range 3 {
-					s = 3.4445*s - 4.775*math.Pow(s, 3) + 2.0315*math.Pow(s, 5)
+					s = 3.4445*s - 4.775*s*s*s + 2.0315*math.Pow(s, 5)
 				}
 				singular[j] = s * o.LearningRate(i+1, 100) * 0.2 * math.Sqrt(3)
 			}

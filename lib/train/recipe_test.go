@@ -71,7 +71,8 @@ func TestAUsersRecipeResumesExactlyOnAnyThreads(t *testing.T) {
 func TestEachEpochCopiesSomeTargets(t *testing.T) {
 	job, copied, all := richJob(), 0, 0
 	job.Dropout.Subword = 0
-	for batch := range job.Batches(job.Dataset) {
+	for batch, err := range job.Batches(job.Dataset) {
+		must(0, err)
 		for i, source := range slices.Concat(batch.Source.Sentences...) {
 			if all++; slices.Equal(source, slices.Concat(batch.Target.Sentences...)[i]) {
 				copied++

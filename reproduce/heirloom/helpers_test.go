@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/csv"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -179,5 +181,10 @@ func contents(dir string) map[string]string {
 		}
 		return err
 	}))
+	// The command line names the inputs and the folder, which differ where the results do not.
+	if _, has := files[commandFile]; has {
+		sum := fmt.Sprintf("%x", sha256.Sum256([]byte(files[commandFile])))
+		files[commandFile], files[".heirloom-files"], files[".heirloom-job"] = "", strings.ReplaceAll(files[".heirloom-files"], sum, ""), strings.ReplaceAll(files[".heirloom-job"], sum, "")
+	}
 	return files
 }

@@ -45,7 +45,7 @@ func TestBadTextIsRefusedBeforeAnyWork(t *testing.T) {
 		{[]string{"--mono", file(t, "a\n\xff\n")}, "line 2: not valid UTF-8", false},
 		{[]string{"--mono", file(t, "\u200b\n")}, "is empty", false},
 		{[]string{"--mono", file(t, strings.Repeat("the cat ", 1000))}, "too long to be a sentence", false},
-		{[]string{"--size", "huge"}, "choose tiny, base or big", false},
+		{[]string{"--size", "huge"}, "choose tiny, small, base or big", false},
 		{[]string{"--steps", "0"}, "--steps must be", false},
 		{[]string{"--vocab", "5"}, "--vocab is 5", false},
 		{[]string{"--out", ""}, "usage: heirloom transfer", false},

@@ -56,7 +56,7 @@ func TestTheREADMEsExample(t *testing.T) {
 
 	bleu, dev := scores("mine", "transfer", 3), scores("mine", "transfer-dev", 3)
 	// The baseline all but masters the toy language too, and then one sentence in 20 decides which is ahead.
-	if len(bleu) != 5 || bleu["Baseline"] < 80 || bleu["Transfer"] < 90 || bleu["Transfer"] <= bleu["Only Parent"] {
+	if len(bleu) != 6 || bleu["Baseline"] < 80 || bleu["Transfer"] < 90 || bleu["Transfer"] <= bleu["Only Parent"] {
 		t.Errorf("got %v", bleu)
 	}
 	kept := slices.MaxFunc([]string{"Transfer", "Synthetic + auth", "Authentic only"}, func(a, b string) int { return int(1e4 * (dev[a] - dev[b])) })
@@ -169,7 +169,7 @@ func TestEveryInterruptionResumesToTheUnbrokenResult(t *testing.T) {
 		}
 	}
 	succeed(t, "", args...)
-	if got, want := read(broken, ".heirloom-files"), read(unbroken, ".heirloom-files"); got != want || !strings.Contains(got, "model/model.npz") {
+	if got, want := contents(broken)[".heirloom-files"], contents(unbroken)[".heirloom-files"]; got != want || !strings.Contains(got, "model/model.npz") {
 		t.Errorf("the files' hashes are\n%s\nwant\n%s", got, want)
 	}
 }
