@@ -16,6 +16,10 @@ func main() {
 	lab := experiment.Notebook()
 	grid := func(name string, models ...experiment.Model) {
 		if len(os.Args) == 1 || slices.Contains(os.Args, name) {
+			for i, model := range models {
+				// Smaller gains count than in the recipe, so that a setting that learns slowly is not cut short.
+				models[i] = model.With(func(r *train.Recipe) { r.MinGain = 0.01 })
+			}
 			lab.Show(show.Training(name, models...))
 		}
 	}
@@ -29,5 +33,5 @@ func main() {
 	adafactor := func(multiplier, decay float64) experiment.Model {
 		return inuktitut.WithRate(multiplier).With(func(r *train.Recipe) { r.Optimizer.WeightDecay = decay }).Named(fmt.Sprint("IUEN baseline, weight decay ", decay))
 	}
-	grid("inuktitut-tuning", adafactor(0.5, 0), adafactor(0.5, 0.03), adafactor(0.5, 0.1))
+	grid("inuktitut-tuning", adafactor(0.5, 0), adafactor(0.5, 0.03), adafactor(0.5, 0.1), adafactor(1, 0.03))
 }
