@@ -31,9 +31,9 @@ func TestTraining(t *testing.T) {
 	m := child.WithSchedule(inverse).WithDropout(0.25).Named("child") // its first step is the 31st
 	equal(t, table(t, Training("", m)).Rows, [][]string{cells("child", 400, "0.25", "0.0100", 30, 30, greedy(m), "step limit", 0)})
 
-	frozen := child.Transfer(eten).With(brief).With(func(r *train.Recipe) { r.Patience = 1 }).WithSchedule(func(int) float64 { return 0 })
+	frozen := child.Transfer(eten).With(brief).With(func(r *train.Recipe) { r.Patience, r.MaxSteps = 1, 60 }).WithSchedule(func(int) float64 { return 0 })
 	row := table(t, Training("", frozen)).Rows[0]
-	equal(t, row[4:8], cells(20, 10, greedy(frozen), "early stopping"))
+	equal(t, row[4:8], cells(30, 10, greedy(frozen), "early stopping")) // a score, its confirmation, and one without a gain
 }
 
 func TestASavedParentIsShownAsTrainedElsewhere(t *testing.T) {
