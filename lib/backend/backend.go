@@ -122,7 +122,7 @@ func (b *Backend) Warnings() []string {
 		warnings = append(warnings, "this program was built without SIMD and trains many times slower: "+
 			"build it with make, or with GOEXPERIMENT=simd in the environment")
 	}
-	if !XLA && hasNvidiaDevice() {
+	if !XLA && len(cards()) > 0 {
 		warnings = append(warnings, "this program was built without a C compiler and cannot use the GPU: "+
 			"install gcc or clang, and build it again")
 	}

@@ -11,16 +11,10 @@ import (
 func defaultConfig() string {
 	visible, set := os.LookupEnv("CUDA_VISIBLE_DEVICES")
 	hidden := set && (visible == "" || visible == "-1")
-	if XLA && !hidden && hasNvidiaDevice() {
+	if XLA && !hidden && len(cards()) > 0 {
 		return "xla:cuda"
 	}
 	return "go"
-}
-
-// hasNvidiaDevice asks the driver's own tool, which also works under WSL and in containers.
-func hasNvidiaDevice() bool {
-	out, err := exec.Command("nvidia-smi", "-L").Output()
-	return err == nil && strings.HasPrefix(string(out), "GPU")
 }
 
 // jaxPlugin returns the CUDA plugin of the JAX that python3 would import, or "" if there is none.

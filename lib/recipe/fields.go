@@ -18,7 +18,7 @@ func walk(v reflect.Value, yield func(string, reflect.Value) bool) bool {
 	for field, value := range v.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch name = cmp.Or(field.Tag.Get("setting"), name); {
-		case name == "vocab": // which is the vocabulary's
+		case name == "vocab", name == "-": // which are the vocabulary's and an imported model's
 		case value.Kind() == reflect.Struct:
 			if !walk(value, yield) {
 				return false

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -37,6 +38,9 @@ func (d *decoder) setWeights(w transformer.Weights) {
 	backend.Free(d.weights...)
 	w = slices.Clone(w)
 	w[0] = slices.Concat(w[0], make([]float32, (d.config.Vocab-d.vocab)*d.config.Width)) // the embedding
+	if d.config.Marian {
+		w[2] = slices.Concat(w[2], make([]float32, d.config.Vocab-d.vocab))
+	}
 	d.weights = w.Upload(d.backend, d.config.Params())
 }
 
@@ -132,7 +136,7 @@ func (d *decoder) step(c *cache, beams []*beam, step int) [][]candidate {
 }
 
 func (d *decoder) stepGraph(in []*graph.Node) []*graph.Node {
-	n, caches := len(d.weights), 1+2*d.config.Layers
+	n, caches := len(d.weights), 1+2*cmp.Or(d.config.DecoderLayers, d.config.Layers)
 	model, source, target := transformer.New(d.config, in[:n]).WithParts(d.parts), in[n:n+caches], in[n+caches+3:]
 	parents, previous, step := in[n+caches], in[n+caches+1], in[n+caches+2]
 	logits, target := model.Next(source, target, parents, previous, step)

@@ -5,8 +5,25 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/heirloom-mt/heirloom/lib/corpus"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
+
+// A Pair is a sentence and its translation, as token ids.
+type Pair struct{ Source, Target transformer.Sentence }
+
+// Encode turns a corpus into ids. Like Tensor2Tensor it drops, and does not cut, pairs longer than maxLength.
+func Encode(c corpus.Corpus, vocab *wordpiece.Vocab, maxLength int) []Pair {
+	pairs := make([]Pair, 0, len(c))
+	for _, p := range c {
+		pair := Pair{append(vocab.Encode(p.Source), wordpiece.EOS), append(vocab.Encode(p.Target), wordpiece.EOS)}
+		if max(len(pair.Source), len(pair.Target)) <= maxLength {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
 
 // A Dataset is training pairs as ids, in blocks that are read when they are needed.
 type Dataset struct {

@@ -28,7 +28,7 @@ func (m *Model) ReadSource(source *Node) []*Node {
 // EmptyTarget returns a target cache with room for the given number of steps.
 func (m *Model) EmptyTarget(g *Graph, sentences, beam, steps int) []*Node {
 	cache := []*Node{Zeros(g, shapes.Make(dtypes.Bool, sentences, 1, beam, steps*beam))}
-	for range 2 * m.Layers {
+	for range 2 * len(m.layers("decoder")) {
 		cache = append(cache, Zeros(g, shapes.Make(m.Precision, sentences, m.Heads, steps*beam, m.Width/m.Heads)))
 	}
 	return cache

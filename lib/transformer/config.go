@@ -7,9 +7,12 @@
 package transformer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // Config is the size of a model.
@@ -19,19 +22,31 @@ type Config struct {
 	Width       int `json:"width"`
 	FeedForward int `json:"feed_forward"`
 	Heads       int `json:"heads"`
+
+	Variant `json:"variant,omitzero" setting:"-"`
 }
+
+// A Variant is how another toolkit's model differs from the papers'.
+type Variant struct {
+	// Marian is the model of OPUS-MT: post-norm, with biases in attention and on the logits, and a start vector for the decoder.
+	Marian        bool   `json:"marian,omitzero"`
+	Activation    string `json:"activation,omitzero"`     // "swish" or "gelu" in place of ReLU
+	DecoderLayers int    `json:"decoder_layers,omitzero"` // unless 0, in place of Layers
+}
+
+var activations = map[string]activation.Type{"": activation.TypeRelu, "swish": activation.TypeSwish, "gelu": activation.TypeGelu}
 
 // Preset returns a size: Tensor2Tensor's "tiny", "base" or "big", or our "small".
 func Preset(name string, vocab int) (Config, error) {
 	switch name {
 	case "tiny":
-		return Config{vocab, 2, 128, 512, 4}, nil
+		return Config{vocab, 2, 128, 512, 4, Variant{}}, nil
 	case "small":
-		return Config{vocab, 2, 192, 384, 4}, nil
+		return Config{vocab, 2, 192, 384, 4, Variant{}}, nil
 	case "base":
-		return Config{vocab, 6, 512, 2048, 8}, nil
+		return Config{vocab, 6, 512, 2048, 8, Variant{}}, nil
 	case "big":
-		return Config{vocab, 6, 1024, 4096, 16}, nil
+		return Config{vocab, 6, 1024, 4096, 16, Variant{}}, nil
 	}
 	return Config{}, fmt.Errorf("no model is called %q: choose tiny, small, base or big", name)
 }
@@ -40,6 +55,9 @@ func Preset(name string, vocab int) (Config, error) {
 func (c Config) Check() error {
 	if min(c.Vocab, c.Layers, c.FeedForward, c.Heads) < 1 || c.Width < 4 || c.Width%2 != 0 || c.Width%c.Heads != 0 {
 		return fmt.Errorf("impossible model %+v: sizes must be positive, and the width even, at least 4 and a multiple of the heads", c)
+	}
+	if _, known := activations[c.Activation]; !known || c.DecoderLayers < 0 {
+		return fmt.Errorf("impossible model %+v: the activation must be swish, gelu or left out, and the decoder needs a layer", c)
 	}
 	return nil
 }
@@ -75,12 +93,19 @@ func (c Config) Params() []Param {
 	attention := func(name string) {
 		norm(name)
 		for _, projection := range []string{"query", "key", "value", "output"} {
-			matrix(name+"/"+projection, d, d)
+			if matrix(name+"/"+projection, d, d); c.Marian {
+				add(name+"/"+projection+"_bias", constant(0), d)
+			}
 		}
 	}
 
 	add("embedding", func(r *rand.Rand) float64 { return r.NormFloat64() / math.Sqrt(float64(d)) }, c.Vocab, d)
-	add("target_space", glorot(32, d), d) // the one row of Tensor2Tensor's 32 that a task uses
+	if c.Marian {
+		add("start", constant(0), d) // the embedding that the decoder reads first; it is not trained
+		add("logits_bias", constant(0), c.Vocab)
+	} else {
+		add("target_space", glorot(32, d), d) // the one row of Tensor2Tensor's 32 that a task uses
+	}
 	for _, stack := range []string{"encoder", "decoder"} {
 		for _, layer := range c.layers(stack) {
 			attention(layer + "/self")
@@ -93,7 +118,9 @@ func (c Config) Params() []Param {
 			matrix(layer+"/ffn/out", c.FeedForward, d)
 			add(layer+"/ffn/out_bias", constant(0), d)
 		}
-		norm(stack)
+		if !c.Marian {
+			norm(stack)
+		}
 	}
 	return params
 }
@@ -109,7 +136,7 @@ func (c Config) Size() int {
 
 // layers names the layers of the encoder or the decoder.
 func (c Config) layers(stack string) []string {
-	names := make([]string, c.Layers)
+	names := make([]string, cmp.Or(map[string]int{"decoder": c.DecoderLayers}[stack], c.Layers))
 	for i := range names {
 		names[i] = fmt.Sprintf("%s/%d", stack, i)
 	}

@@ -70,13 +70,13 @@ func softmax(x *Node, axis int) *Node {
 }
 
 // layerNorm gives each row of x, [N, D], a mean of 0 and a variance of 1, and then applies gain and bias, [1, D].
-func layerNorm(x, gain, bias *Node) *Node {
+func layerNorm(x, gain, bias *Node, epsilon float64) *Node {
 	mean := func(x *Node) *Node { return ReduceAndKeep(x, ReduceMean, 1) }
 	var normal, scale *Node
 	return withGradient([]*Node{x, gain, bias},
 		func(in []*Node) *Node {
 			centred := Sub(in[0], mean(in[0]))
-			scale = Rsqrt(AddScalar(mean(Square(centred)), normEpsilon))
+			scale = Rsqrt(AddScalar(mean(Square(centred)), epsilon))
 			normal = Mul(centred, scale)
 			return Add(Mul(normal, in[1]), in[2])
 		},

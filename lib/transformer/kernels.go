@@ -11,20 +11,18 @@ import (
 // kernels are the implementations of the model's operations. Both sets compute the same functions.
 type kernels struct {
 	dense     func(x, w, b *Node) *Node // b may be nil
-	logits    func(x, embedding *Node) *Node
-	layerNorm func(x, gain, bias *Node) *Node
+	logits    func(x, embedding, b *Node) *Node
+	layerNorm func(x, gain, bias *Node, epsilon float64) *Node
 	relu      func(x *Node) *Node
 	attention Attention
 }
 
-const normEpsilon = 1e-6
-
 // trainingKernels have fast gradients, with the same bits on any number of threads.
 var trainingKernels = kernels{
 	dense:  denseByRows,
-	logits: func(x, embedding *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), nil) },
-	layerNorm: func(x, gain, bias *Node) *Node {
-		return ReshapeLike(layerNorm(Reshape(x, -1, x.Shape().Dim(-1)), InsertAxes(gain, 0), InsertAxes(bias, 0)), x)
+	logits: func(x, embedding, b *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), b) },
+	layerNorm: func(x, gain, bias *Node, epsilon float64) *Node {
+		return ReshapeLike(layerNorm(Reshape(x, -1, x.Shape().Dim(-1)), InsertAxes(gain, 0), InsertAxes(bias, 0), epsilon), x)
 	},
 	relu:      func(x *Node) *Node { return activation.Apply(activation.TypeRelu, x) },
 	attention: ScaledDotProduct,
@@ -32,10 +30,12 @@ var trainingKernels = kernels{
 
 // searchKernels are GoMLX's fused ones, which are faster where no gradient is taken.
 var searchKernels = kernels{
-	dense:     func(x, w, b *Node) *Node { return nn.Dense(x, w, b, compute.DenseLayoutInputOutputs) },
-	logits:    func(x, embedding *Node) *Node { return nn.Dense(x, embedding, nil, compute.DenseLayoutOutputsInput) },
-	layerNorm: func(x, gain, bias *Node) *Node { return nn.LayerNorm(x, []int{2}, normEpsilon, gain, bias, nil) },
-	relu:      func(x *Node) *Node { return MaxScalar(x, 0) },
+	dense:  func(x, w, b *Node) *Node { return nn.Dense(x, w, b, compute.DenseLayoutInputOutputs) },
+	logits: func(x, embedding, b *Node) *Node { return nn.Dense(x, embedding, b, compute.DenseLayoutOutputsInput) },
+	layerNorm: func(x, gain, bias *Node, epsilon float64) *Node {
+		return nn.LayerNorm(x, []int{2}, epsilon, gain, bias, nil)
+	},
+	relu: func(x *Node) *Node { return MaxScalar(x, 0) },
 	attention: func(h Heads) (output, _ *Node) {
 		return nn.FusedScaledDotProductAttention(h.Queries, h.Keys, h.Values, compute.AttentionAxesLayoutBHSD, &nn.FusedSDPAConfig{Mask: h.Mask}), nil
 	},

@@ -18,7 +18,12 @@ func (m *Model) Loss(source, target *Node, smoothing float64) *Node {
 	output := Reshape(m.forward(readRows(source), t), -1, m.Width) // [N, D], for all N = R·T positions
 	ids := Reshape(t.ids, -1, 1)
 
-	embedding, x := m.weights["embedding"], ConvertDType(output, m.dtype)
+	embedding := m.weights["embedding"]
+	if m.Marian { // a bias is the weight of an input that is always 1; eight columns keep the rows aligned
+		output = GrowRight(output, 1, 8, 1)
+		embedding = GrowRight(Concatenate([]*Node{embedding, InsertAxes(m.weights["logits_bias"], -1)}, 1), 1, 7, 0)
+	}
+	x := ConvertDType(output, m.dtype)
 	logit := ReduceSum(Mul(x, Gather(embedding, ids)), -1)
 	allLogits := ReduceSum(Mul(x, ReduceAndKeep(embedding, ReduceSum, 0)), -1)
 	normaliser := logNormaliser(output, ConvertDType(embedding, m.Precision), ids, logit)

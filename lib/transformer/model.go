@@ -5,6 +5,7 @@ import (
 
 	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // A Model adds the Transformer's computations to one graph.
@@ -53,14 +54,17 @@ func (m *Model) forward(source, target tokens) *Node {
 func (m *Model) encode(source tokens) *Node {
 	self := segmentMask(source, source)
 	x := m.embed(source.ids, source.position, source.ids.Shape().Dim(1))
-	x = m.dropout(Add(x, ExpandLeftToRank(m.weights["target_space"], 3)), m.rates.Residual)
+	if !m.Marian {
+		x = Add(x, ExpandLeftToRank(m.weights["target_space"], 3))
+	}
+	x = m.dropout(x, m.rates.Residual)
 	for _, layer := range m.layers("encoder") {
 		x = m.sublayer(layer+"/self", x, func(name string, x *Node) *Node {
 			return m.attention(name, x, m.keysAndValues(name, x, self))
 		})
 		x = m.sublayer(layer+"/ffn", x, m.feedForward)
 	}
-	return m.norm("encoder", x)
+	return m.lastNorm("encoder", x)
 }
 
 // decode runs the decoder on embedded tokens, [R, T, D]: self-attention, cross-attention to the source, and a
@@ -72,47 +76,79 @@ func (m *Model) decode(x *Node, target func(name string, x *Node) keyValues, sou
 		x = m.sublayer(layer+"/cross", x, func(name string, x *Node) *Node { return m.attention(name, x, source(name)) })
 		x = m.sublayer(layer+"/ffn", x, m.feedForward)
 	}
-	return m.norm("decoder", x)
+	return m.lastNorm("decoder", x)
 }
 
-// embed turns ids and their positions, which are below limit, into [R, T, D]. Id 0 is the zero vector.
+// embed turns ids and their positions, which are below limit, into [R, T, D]. Id 0 is the zero vector, or Marian's start.
 func (m *Model) embed(ids, positions *Node, limit int) *Node {
 	ids = InsertAxes(ids, -1)
-	scale := MulScalar(ConvertDType(IsPositive(ids), m.dtype), math.Sqrt(float64(m.Width)))
-	signal := ConvertDType(Const(ids.Graph(), or(m.parts.Positions, PositionSignal)(limit, m.Width)), m.dtype)
+	isToken, scale, encoding := ConvertDType(IsPositive(ids), m.dtype), math.Sqrt(float64(m.Width)), PositionSignal
+	x := Mul(ConvertDType(Gather(m.weights["embedding"], ids), m.dtype), MulScalar(isToken, scale))
+	if m.Marian {
+		start := ExpandLeftToRank(StopGradient(m.weights["start"]), 3)
+		x, encoding = Add(x, Mul(start, MulScalar(OneMinus(isToken), scale))), MarianPositionSignal
+	}
+	signal := ConvertDType(Const(ids.Graph(), or(m.parts.Positions, encoding)(limit, m.Width)), m.dtype)
 	signal.AssertDims(limit, m.Width)
-	return Add(Mul(Gather(m.weights["embedding"], ids), scale), Gather(signal, InsertAxes(positions, -1)))
+	return Add(x, Gather(signal, InsertAxes(positions, -1)))
 }
 
 // PositionSignal is the sinusoidal positional encoding, [length][width]: a block of sines, then a block of cosines.
-func PositionSignal(length, width int) [][]float32 {
+func PositionSignal(length, width int) [][]float32 { return sinusoids(length, width, width/2-1) }
+
+// MarianPositionSignal spaces its frequencies as Vaswani et al. do, and so stops one short of the lowest.
+func MarianPositionSignal(length, width int) [][]float32 { return sinusoids(length, width, width/2) }
+
+// sinusoids has frequencies that fall from 1 to 1/10000 in so many steps.
+func sinusoids(length, width, steps int) [][]float32 {
 	half := width / 2
 	signal := make([][]float32, length)
 	for p := range signal {
 		signal[p] = make([]float32, width)
 		for k := range half {
-			sin, cos := math.Sincos(float64(p) * math.Pow(10000, -float64(k)/float64(half-1)))
+			sin, cos := math.Sincos(float64(p) * math.Pow(10000, -float64(k)/float64(steps)))
 			signal[p][k], signal[p][half+k] = float32(sin), float32(cos)
 		}
 	}
 	return signal
 }
 
-// sublayer is x + dropout(f(norm(x))). This is pre-norm, as in Tensor2Tensor; Vaswani et al. normalise after the sum.
+// sublayer is x + dropout(f(norm(x))). This is pre-norm, as in Tensor2Tensor; Vaswani et al. and Marian normalise after the sum.
 func (m *Model) sublayer(name string, x *Node, f func(name string, x *Node) *Node) *Node {
-	y := ConvertDType(f(name, m.norm(name, x)), m.dtype)
-	y.AssertDims(x.Shape().Dimensions...)
-	return Add(x, m.dropout(y, m.rates.Residual))
+	residual := func(y *Node) *Node {
+		y.AssertDims(x.Shape().Dimensions...)
+		return Add(x, m.dropout(ConvertDType(y, m.dtype), m.rates.Residual))
+	}
+	if m.Marian {
+		return m.norm(name, residual(f(name, ConvertDType(x, m.Precision))))
+	}
+	return residual(f(name, ConvertDType(m.norm(name, x), m.Precision)))
+}
+
+// lastNorm ends a stack. Post-norm's last sublayer has done so already.
+func (m *Model) lastNorm(stack string, x *Node) *Node {
+	if !m.Marian {
+		x = m.norm(stack, x)
+	}
+	return ConvertDType(x, m.Precision)
 }
 
 // norm is layer norm: each position's vector gets a mean of 0 and a variance of 1, and then a learnt gain and bias.
 func (m *Model) norm(name string, x *Node) *Node {
-	return ConvertDType(m.kernels.layerNorm(x, m.weights[name+"/norm/gain"], m.weights[name+"/norm/bias"]), m.Precision)
+	epsilon := 1e-6
+	if m.Marian {
+		epsilon = 1e-5
+	}
+	return m.kernels.layerNorm(x, m.weights[name+"/norm/gain"], m.weights[name+"/norm/bias"], epsilon)
 }
 
 // feedForward transforms each position of x by itself.
 func (m *Model) feedForward(name string, x *Node) *Node {
-	return or(m.parts.FeedForward, ReLUFeedForward)(x, Layer{m, name})
+	l := Layer{m, name}
+	if m.Activation != "" && m.parts.FeedForward == nil {
+		return l.Out(l.Dropout(activation.Apply(activations[m.Activation], l.In(x))))
+	}
+	return or(m.parts.FeedForward, ReLUFeedForward)(x, l)
 }
 
 // ReLUFeedForward is max(0, x·W₁ + b₁)·W₂ + b₂.
@@ -161,7 +197,7 @@ func (m *Model) dense(name string, x *Node) *Node {
 // project turns the decoder's output, [R, T, D], into logits, [R, T, V]. The embeddings are tied: one matrix embeds
 // the source and the target, and scores the output.
 func (m *Model) project(x *Node) *Node {
-	return ConvertDType(m.kernels.logits(x, ConvertDType(m.weights["embedding"], m.Precision)), m.dtype)
+	return ConvertDType(m.kernels.logits(x, ConvertDType(m.weights["embedding"], m.Precision), m.weights["logits_bias"]), m.dtype)
 }
 
 // A mask tells which of L keys each of T queries may see, [R, 1, T, L], and the positions of both in their sentences.
