@@ -9,7 +9,9 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -22,20 +24,34 @@ type Backend struct {
 	Compute compute.Backend
 	// Name is "go", "xla:cpu" or "xla:cuda".
 	Name string
-	// Precision is the type of the matrix products in training. Weights and moments are always float32.
+	// Precision is the type of the matrix products. Weights and moments are always float32.
 	Precision dtypes.DType
+	// Megabytes is the memory of a GPU, from which search sizes its batches.
+	Megabytes int
+	// OnCompile, if set, is told the name of each graph that takes seconds to compile, before it does.
+	OnCompile func(name string)
 
-	compilations atomic.Int64
+	device compute.DeviceNum
+	*process
+}
+
+// process is what a backend's devices share.
+type process struct {
+	programs                              sync.Map
+	compilations, executions, compileTime atomic.Int64
 }
 
 // Open returns the backend that $GOMLX_BACKEND names: by default XLA on CUDA where there is an NVIDIA GPU, and
 // otherwise the Go backend, which is the faster one on a CPU. $HEIRLOOM_PRECISION overrides the precision.
-func Open() (*Backend, error) {
+func Open() (*Backend, error) { return OpenAutotuned("") }
+
+// OpenAutotuned is Open for long runs of large models. A GPU's kernels are autotuned, once, with a folder as the cache.
+func OpenAutotuned(cache string) (*Backend, error) {
 	config := os.Getenv(compute.ConfigEnvVar)
 	if config == "" {
 		config = defaultConfig()
 	}
-	b, err := New(config)
+	b, err := open(config, cache)
 	if err != nil {
 		return nil, err
 	}
@@ -59,15 +75,17 @@ func Precision(name string, usual dtypes.DType) (dtypes.DType, error) {
 }
 
 // New returns the backend for a GoMLX configuration, such as "go" or "xla:cuda,preallocate=true".
-func New(config string) (*Backend, error) {
-	b := &Backend{Precision: dtypes.Float32}
+func New(config string) (*Backend, error) { return open(config, "") }
+
+func open(config, cache string) (*Backend, error) {
+	b := &Backend{Precision: dtypes.Float32, process: new(process)}
 	var err error
 	switch kind, options, _ := strings.Cut(config, ":"); kind {
 	case "go":
 		b.Name = "go"
 		b.Compute, err = openGo(options)
 	case "xla":
-		b.Compute, b.Name, err = openXLA(options)
+		b.Compute, b.Name, err = openXLA(options, autotuningFlags(cache))
 	default:
 		return nil, fmt.Errorf("%s is %q: set it to go, xla:cpu or xla:cuda, or unset it", compute.ConfigEnvVar, config)
 	}
@@ -75,9 +93,30 @@ func New(config string) (*Backend, error) {
 		return nil, fmt.Errorf("opening the backend %s: %w; %s=go always works", config, err, compute.ConfigEnvVar)
 	}
 	if b.IsGPU() {
-		b.Precision = dtypes.BFloat16
+		b.Precision, b.Megabytes = fitAll(cards())
 	}
 	return b, nil
+}
+
+// fitAll returns the precision and the memory that every card has. Bfloat16 came with Ampere.
+func fitAll(cards []card) (precision dtypes.DType, megabytes int) {
+	precision = dtypes.BFloat16
+	for _, c := range cards {
+		if megabytes = min(cmp.Or(megabytes, c.megabytes), c.megabytes); c.capability < 8 {
+			precision = dtypes.Float32
+		}
+	}
+	return precision, megabytes
+}
+
+// Devices counts the GPUs, or is 1.
+func (b *Backend) Devices() int { return b.Compute.NumDevices() }
+
+// On returns b with its tensors and work on one of its devices, counted from 0.
+func (b *Backend) On(device int) *Backend {
+	on := *b
+	on.device = compute.DeviceNum(device)
+	return &on
 }
 
 func openGo(options string) (compute.Backend, error) {
@@ -95,11 +134,18 @@ func openGo(options string) (compute.Backend, error) {
 // IsGPU reports whether graphs run on a GPU.
 func (b *Backend) IsGPU() bool { return b.Name == "xla:cuda" }
 
-// CompilesQuickly reports whether a new shape costs milliseconds, as on the Go backend, and not XLA's seconds.
+// CompilesQuickly reports whether a new shape costs milliseconds and an execution microseconds, as on the Go backend.
+// On XLA they cost seconds and milliseconds, so there shapes are few, and loops run inside the graph.
 func (b *Backend) CompilesQuickly() bool { return b.Name == "go" }
 
 // Compilations counts the graphs compiled so far.
 func (b *Backend) Compilations() int { return int(b.compilations.Load()) }
+
+// CompileTime is how long XLA took over them, summed over those that it compiled side by side.
+func (b *Backend) CompileTime() time.Duration { return time.Duration(b.compileTime.Load()) }
+
+// Executions counts the times that a graph was run.
+func (b *Backend) Executions() int { return int(b.executions.Load()) }
 
 // String describes the backend for logs and records, such as "go (SIMD), float32".
 func (b *Backend) String() string { return b.Describe("") }

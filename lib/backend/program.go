@@ -1,7 +1,11 @@
 package backend
 
 import (
-	"github.com/gomlx/compute/dtypes"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -9,63 +13,108 @@ import (
 
 // A Program is a graph function, compiled once for each combination of input shapes.
 //
-// Like GoMLX's graph functions, what is in this file panics with an error; Try catches it.
+// Like GoMLX's graph functions, it panics with an error; Try catches it.
 type Program struct {
 	backend *Backend
-	exec    *graph.Exec
+	*executable
 }
 
+type executable struct {
+	exec     *graph.Exec
+	shared   bool
+	compiled sync.Map // by the inputs' shapes, a function that compiles once
+}
+
+// A Build adds a computation to a graph.
+type Build func(inputs []*graph.Node) []*graph.Node
+
 // Program prepares build to run on b. Nothing is compiled before the first Run.
-func (b *Backend) Program(name string, build func(inputs []*graph.Node) []*graph.Node) *Program {
+func (b *Backend) Program(name string, build Build) *Program {
 	exec := graph.MustNewExec(b.Compute, func(inputs []*graph.Node) []*graph.Node {
 		b.compilations.Add(1)
 		return build(inputs)
 	})
-	return &Program{b, exec.WithName(name).SetMaxCache(-1)}
+	return &Program{b, &executable{exec: exec.WithName(name).SetMaxCache(-1)}}
+}
+
+// Shared is Program for a graph that depends only on its name, the key and its inputs' shapes. Where compiling is
+// slow, all who ask for it get the same one, on any device, until the process ends. A key of "" shares nothing.
+func (b *Backend) Shared(name, key string, build Build) *Program {
+	p := b.Program(name, build)
+	if p.shared = key != "" && !b.CompilesQuickly(); p.shared {
+		first, _ := b.programs.LoadOrStore([2]string{name, key}, p.executable)
+		p.executable = first.(*executable)
+	}
+	return p
 }
 
 // Run runs the program on the kept inputs followed by the spent ones. The outputs stay on the device.
 // The spent tensors must not be used again: the backend frees their memory, or writes outputs into it.
 func (p *Program) Run(kept []*tensors.Tensor, spent ...*tensors.Tensor) []*tensors.Tensor {
-	args := make([]any, 0, len(kept)+len(spent))
+	b, args := p.backend, make([]any, 0, len(kept)+len(spent))
+	if b.executions.Add(1); !b.CompilesQuickly() {
+		p.compile(slices.Concat(kept, spent))
+		defer Free(spent...) // XLA takes only the buffers that it can reuse
+		kept, spent = slices.Concat(kept, spent), nil
+	}
 	for _, t := range kept {
 		args = append(args, t)
 	}
 	for _, t := range spent {
-		buffer, err := graph.DonateTensorBuffer(t, p.backend.Compute, 0)
+		buffer, err := graph.DonateTensorBuffer(t, b.Compute, b.device)
 		check(err)
 		args = append(args, buffer)
 	}
-	return p.exec.MustCall(args...)
+	outputs, err := p.exec.CallOnDevice(b.device, args...)
+	check(err)
+	return outputs
 }
 
-// Close frees the compiled graphs.
-func (p *Program) Close() { p.exec.Finalize() }
-
-// Upload copies host data of the given dimensions to the device.
-func Upload[T int32 | uint64 | float32 | float64 | bool](b *Backend, data []T, dimensions ...int) *tensors.Tensor {
-	dtype := dtypes.FromGenericsType[T]()
-	buffer, err := b.Compute.BufferFromFlatData(0, data, shapes.Make(dtype, dimensions...))
-	check(err)
-	t, err := tensors.FromBuffer(buffer)
-	check(err)
-	return t
-}
-
-// Download copies a tensor to the host, and leaves no second copy with the tensor.
-func Download[T int32 | float32 | float64](b *Backend, t *tensors.Tensor) []T {
-	buffer, err := t.Buffer(b.Compute, 0)
-	check(err)
-	data := make([]T, t.Size())
-	check(buffer.ToFlatData(data))
-	return data
-}
-
-// Free releases tensors now. The garbage collector does not see device memory, so it would come too late.
-func Free(ts ...*tensors.Tensor) {
-	for _, t := range ts {
-		_ = t.FinalizeAll() // fails only if the tensor is already spent
+// compile is apart from running so that it can be announced and timed.
+func (p *Program) compile(inputs []*tensors.Tensor) {
+	all := make([]shapes.Shape, len(inputs))
+	for i, t := range inputs {
+		all[i] = t.Shape()
 	}
+	once, _ := p.compiled.LoadOrStore(fmt.Sprint(all), sync.OnceValue(func() error {
+		if p.backend.OnCompile != nil {
+			p.backend.OnCompile(p.exec.Name())
+		}
+		start := time.Now()
+		_, err := p.exec.Compile(all...)
+		p.backend.compileTime.Add(int64(time.Since(start)))
+		return err
+	}))
+	check(once.(func() error)())
+}
+
+// Close frees the compiled graphs, unless they are shared.
+func (p *Program) Close() {
+	if !p.shared {
+		p.exec.Finalize()
+	}
+}
+
+// While adds a loop to a graph: as long as goOn(state) is true, state becomes body(state). Both may also read
+// nodes from outside the loop.
+func While(state []*graph.Node, goOn func(state []*graph.Node) *graph.Node, body Build) []*graph.Node {
+	closure := func(build Build) *graph.Function {
+		return graph.NewClosure(state[0].Graph(), func(g *graph.Graph) []*graph.Node {
+			parameters := make([]*graph.Node, len(state))
+			for i, x := range state {
+				parameters[i] = graph.Parameter(g, g.UniqueName("state"), x.Shape())
+			}
+			return build(parameters)
+		})
+	}
+	return graph.While(closure(func(state []*graph.Node) []*graph.Node { return []*graph.Node{goOn(state)} }), closure(body), state...)
+}
+
+// At returns x[i], for a scalar i.
+func At(x, i *graph.Node) *graph.Node {
+	rest := x.Shape().Dimensions[1:]
+	start := append([]*graph.Node{i}, slices.Repeat([]*graph.Node{graph.ZerosLike(i)}, len(rest))...)
+	return graph.Reshape(graph.DynamicSlice(x, start, append([]int{1}, rest...)), rest...)
 }
 
 func check(err error) {

@@ -14,15 +14,16 @@ import (
 const XLA = true
 
 // openXLA opens a PJRT plugin, given as "cpu", "cuda" or a path, with go-xla's options after commas.
-func openXLA(config string) (compute.Backend, string, error) {
+func openXLA(config string, flags []string) (compute.Backend, string, error) {
 	plugin, options, _ := strings.Cut(config, ",")
 	if plugin == "cuda" {
 		// A plugin that JAX has installed saves a download of gigabytes, and needs no network.
 		if path := useJAXPlugin(); path != "" {
 			plugin = path
+			addFlags(path, flags...)
 		}
 	}
-	b, err := xla.NewWithOptions(plugin+","+options, nil)
+	b, err := xla.NewWithOptions(plugin+",tf32=false,"+options, nil)
 	if err != nil {
 		return nil, "", err
 	}
