@@ -23,7 +23,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench site tune seeds test-peers test-slurm test-big gpu-check
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune seeds test-peers test-slurm test-big gpu-check
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -72,16 +72,19 @@ seeds: ## train the first two rows of Table 2 from three seeds
 	HEIRLOOM_OUT=figures go run ./reproduce/seeds
 	go run ./reproduce/internal/gallery
 
-bench: build peers ## time training and decoding in turn with PyTorch and Transformers
+bench: build peers ## time training and decoding in turn with PyTorch, Transformers and CTranslate2
 	@set -e; for model in $(BENCH_MODELS); do \
 		bin/heirloom bench --model $$model --runs $(BENCH_RUNS) --peers .tools/peers/bin/python; \
 	done
+
+bench-translate: quickstart peers ## time heirloom translate in turn with CTranslate2, on the quick start's model
+	bin/heirloom bench --translate results/model --runs $(BENCH_RUNS) --peers .tools/peers/bin/python
 
 gpu-check: ## pack into .dist/ a bundle that checks and times a GPU, with no Go and no network
 	@test "$(CGO_ENABLED)" = 1 || { echo "The GPU needs XLA, and XLA needs a C compiler." >&2; exit 1; }
 	@set -e; dir="$(DIST)/heirloom-gpu-check"; rm -rf "$$dir"; mkdir -p "$$dir"; \
 	go build -ldflags='-s -w' -o "$$dir/" ./reproduce/heirloom; \
-	go run ./reproduce/internal/fetch "$$dir/corpora" et fi; \
+	go run ./reproduce/internal/fetch "$$dir/corpora" et fi; rm -f "$$dir"/corpora/*.deb; \
 	cp LICENSE "$$dir"; cp reproduce/scripts/gpu-check "$$dir/run"; \
 	tar -czf "$$dir.tar.gz" -C "$(DIST)" heirloom-gpu-check; \
 	echo "Packed $$dir.tar.gz. On the GPU machine, unpack it and start heirloom-gpu-check/run"
@@ -110,7 +113,7 @@ dist: ## pack a stripped binary, the licence and the README into .dist/
 	echo "Packed $(DIST)/$$name.tar.gz"
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 # The rest set up tools under .tools/.
 

@@ -48,9 +48,8 @@ func checkClose(t *testing.T, name string, got, want []float32) {
 	}
 }
 
-// Heirloom runs packed rows and PyTorch padded ones, from one file of weights.
-func TestThePeersAreTheSameModel(t *testing.T) {
-	python, dir, b := peerPython(t), t.TempDir(), must(backend.Open())
+// randomModel has no weight at its initial 0 or 1, where a mistake would not show.
+func randomModel() transformer.Trained {
 	vocab := wordpiece.Build([]string{"kala maja kana"}, 60)
 	c := transformer.Config{Vocab: vocab.Size(), Layers: 2, Width: 32, FeedForward: 48, Heads: 4}
 	model, r := transformer.Trained{Config: c, Vocab: vocab, Weights: c.Init(1)}, rand.New(rand.NewPCG(1, 1))
@@ -59,6 +58,14 @@ func TestThePeersAreTheSameModel(t *testing.T) {
 			values[j] += 0.3 * float32(r.NormFloat64())
 		}
 	}
+	return model
+}
+
+// Heirloom runs packed rows and PyTorch padded ones, from one file of weights.
+func TestThePeersAreTheSameModel(t *testing.T) {
+	python, dir, b := peerPython(t), t.TempDir(), must(backend.Open())
+	model, r := randomModel(), rand.New(rand.NewPCG(2, 2))
+	c := model.Config
 	w := &Workload{Config: c, Recipe: train.Recipe{Smoothing: 0.1}}
 	source, target := transformer.Rows{Sentences: make([][]transformer.Sentence, 2), Length: 30}, transformer.Rows{Length: 24}
 	target.Sentences = make([][]transformer.Sentence, 2)
@@ -80,6 +87,7 @@ func TestThePeersAreTheSameModel(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	var want struct {
+		Losses    []float32
 		Logits    [][]float32
 		Gradients map[string][]float32
 		Greedy    [][]int32
@@ -87,6 +95,8 @@ func TestThePeersAreTheSameModel(t *testing.T) {
 	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "oracle.json"))), &want); err != nil {
 		t.Fatal(err)
 	}
+
+	checkClose(t, "the peer's loss on packed rows", want.Losses[1:], want.Losses[:1])
 
 	n := len(model.Weights)
 	got := transformer.Download(b, b.Program("oracle", func(in []*graph.Node) []*graph.Node {
@@ -108,14 +118,47 @@ func TestThePeersAreTheSameModel(t *testing.T) {
 	}
 }
 
+// CTranslate2 is given a model through Transformers' layout, and must then translate as Heirloom does.
+func TestThePeersConverterKeepsTheModel(t *testing.T) {
+	f := field{Race: Race{Python: peerPython(t)}, dir: t.TempDir()}
+	model, w := randomModel(), new(Workload)
+	w.Config, w.Sources = model.Config, []transformer.Sentence{{5, 9, 4, 1}, {7, 3, 8, 8, 12, 20, 1}}
+	if err := errors.Join(os.CopyFS(f.dir, peers), w.save(f.dir), train.SaveModel(filepath.Join(f.dir, train.ModelFile), model)); err != nil {
+		t.Fatal(err)
+	}
+	convert, types := f.converter(t.Context(), []string{"float32"})
+	if types == nil {
+		t.Skip("the peers' Python has no CTranslate2")
+	}
+	if err := convert(); err != nil {
+		t.Fatal(err)
+	}
+	out, _, err := f.python(oneThread, "ct2.py", "translate", "float32", "1", "1").output(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	searcher := must(search.New(must(backend.Open()), model, search.Options{Beam: 1, Extra: search.Paper().Extra}))
+	defer searcher.Close()
+	var want []byte
+	for _, h := range must(searcher.Search(t.Context(), w.Sources)) {
+		ids := slices.DeleteFunc(h.IDs, func(id int32) bool { return id == wordpiece.EOS })
+		want = append(append(want, must(json.Marshal(ids))...), '\n')
+	}
+	if string(out) != string(want) {
+		t.Errorf("CTranslate2 gives\n%sand Heirloom\n%s", out, want)
+	}
+}
+
 func TestThePeersRunTheWorkload(t *testing.T) {
-	python, dir := peerPython(t), t.TempDir()
+	f := field{Race: Race{Python: peerPython(t)}, dir: t.TempDir()}
 	t.Setenv("HEIRLOOM_HOME", t.TempDir())
-	must(Task(t.Context(), []string{"prepare", dir, "smoke"}, report.Display{}))
-	for _, task := range []string{"train", "decode"} {
-		m, peak, err := measure(t.Context(), []string{python, "-B", "peers/peer.py", task, dir, "cpu", "1"})
-		if err != nil || m.Rate <= 0 || peak < 50 || !strings.Contains(m.Backend, "PyTorch") {
-			t.Errorf("%s: got %+v in %g MB, %v", task, m, peak, err)
+	t.Setenv("TORCHDYNAMO_DISABLE", "1") // compiling takes a minute
+	if err := errors.Join(os.CopyFS(f.dir, peers), Task(t.Context(), "prepare", f.dir, "smoke", nil, report.Display{})); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []command{f.python(nil, "peer.py", "eager"), f.python(nil, "peer.py", "packed"), f.python(nil, "peer.py", "decode", "4")} {
+		if m, err := f.once(t.Context(), &Entry{command: c}, 8); err != nil || m.Rate <= 0 || m.peakMB < 50 || !strings.HasSuffix(m.Backend, "on cpu") {
+			t.Errorf("%v: got %+v, %v", c.args, m, err)
 		}
 	}
 }

@@ -1,20 +1,18 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
-	"strconv"
-	"syscall"
+	"sync"
+	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/report"
 )
@@ -22,43 +20,36 @@ import (
 //go:embed peers/*.py
 var peers embed.FS
 
-// A Race runs Heirloom and its peers in turn on one workload, each in a fresh process.
+// A Race times Heirloom and its peers in turn on one workload, which spreads any change in the machine's speed over them all.
 type Race struct {
-	Model    string
-	Runs     int
-	Heirloom []string // the command that calls Task
+	Model string
+	// Translate, if set, is a trained model's file. The race is then between whole processes that translate with it.
+	Translate string
+	Runs      int
+	Only      string // a regular expression, which "TASK: PROGRAM" must match
+	// Together has all programs compile side by side and then wait for their turns, which needs the memory for all.
+	// Otherwise each run is a fresh process.
+	Together bool
+	Limit    time.Duration // for warming up and for each run, unless 0
+
+	Heirloom []string // the command, whose "bench task" calls Task
 	Python   string
 }
 
-// An Entry is one contestant's runs at one task.
-type Entry struct {
-	Task    string    `json:"task"`
-	Name    string    `json:"name"`
-	Backend string    `json:"backend"`
-	Rates   []float64 `json:"tokens_per_s"`
-	PeakMB  float64   `json:"peak_mb"`      // of the host's memory, the highest of the runs
-	Share   float64   `json:"matmul_share"` // of the machine's rate, at the median speed
-
-	command []string
-}
-
-func (e Entry) median() float64 {
-	sorted := slices.Sorted(slices.Values(e.Rates))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-// Results are the outcome of a Race.
-type Results struct {
-	Model   string  `json:"model"`
-	Threads int     `json:"threads"`
-	GFLOPS  float64 `json:"matmul_gflops"` // the better of Heirloom's and PyTorch's
-	Entries []Entry `json:"entries"`
-}
-
-// Run runs the race. Taking turns spreads any change in the machine's speed over all contestants.
+// Run runs the race. If a program fails or ctx ends, it returns what it has measured along with the error.
 func (r Race) Run(ctx context.Context, display report.Display) (*Results, error) {
 	if r.Runs < 1 {
 		return nil, errors.New("--runs must be at least 1")
+	}
+	if r.Together && r.Translate != "" {
+		return nil, errors.New("--translate times whole processes, which cannot warm up --together")
+	}
+	only, err := regexp.Compile(r.Only)
+	if err != nil {
+		return nil, fmt.Errorf("--only: %w", err)
+	}
+	if _, err := exec.LookPath(r.Python); err != nil {
+		return nil, fmt.Errorf("--peers must name a Python, such as .tools/peers/bin/python after make peers: %w", err)
 	}
 	dir, err := os.MkdirTemp("", "heirloom-bench")
 	if err != nil {
@@ -68,86 +59,116 @@ func (r Race) Run(ctx context.Context, display report.Display) (*Results, error)
 	if err := os.CopyFS(dir, peers); err != nil {
 		return nil, err
 	}
-	ours := func(task string) []string { return slices.Concat(r.Heirloom, []string{task, dir, r.Model}) }
-	if _, _, err := measure(ctx, ours("prepare")); err != nil {
-		return nil, err
-	}
-	w, err := loadWorkload(dir)
-	if err != nil {
-		return nil, err
-	}
-	ourRate, _, err := measure(ctx, ours("matmul"))
-	if err != nil {
-		return nil, err
-	}
 
-	results := &Results{Model: r.Model, Threads: runtime.GOMAXPROCS(0)}
-	device := map[bool]string{false: "cpu", true: "cuda"}[ourRate.GPU]
-	theirs := func(task string) []string {
-		return []string{r.Python, filepath.Join(dir, "peers", "peer.py"), task, dir, device, strconv.Itoa(results.Threads)}
+	f := field{r, dir, display}
+	enter := f.equalWork
+	if r.Translate != "" {
+		enter = f.translation
 	}
-	theirRate, _, err := measure(ctx, theirs("matmul"))
+	results, err := enter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	results.GFLOPS = max(ourRate.Rate, theirRate.Rate) / 1e9
-	results.Entries = []Entry{
-		{Task: "training", Name: "Heirloom", command: ours("train")},
-		{Task: "training", Name: "PyTorch, eager", command: theirs("train")},
-		{Task: "training", Name: "PyTorch, compiled", command: theirs("train-compiled")},
-		{Task: "decoding", Name: "Heirloom", command: ours("decode")},
-		{Task: "decoding", Name: "Transformers", command: theirs("decode")},
+	results.Entries = slices.DeleteFunc(results.Entries, func(e *Entry) bool { return !only.MatchString(e.String()) })
+	if len(results.Entries) == 0 {
+		return nil, fmt.Errorf("--only %q matches nothing: try Heirloom, training or \"beam 8\"", r.Only)
 	}
-	training, searching := w.flops()
-	flops := map[string]float64{"training": training, "decoding": searching}
-	for run := range r.Runs {
-		for i := range results.Entries {
-			e := &results.Entries[i]
-			m, peak, err := measure(ctx, e.command)
-			if err != nil {
-				return nil, err
+	r.warmUp(ctx, results.Entries, display)
+	for _, entries := range byTask(results.Entries) {
+		r.takeTurns(ctx, entries, display)
+	}
+	return results, cmp.Or(ctx.Err(), results.finish())
+}
+
+func (r Race) patience() time.Duration { return cmp.Or(r.Limit, math.MaxInt64) }
+
+// warmUp does what comes once before all runs. Nothing is timed until every program is ready or has failed.
+func (r Race) warmUp(ctx context.Context, entries []*Entry, display report.Display) {
+	var group sync.WaitGroup
+	var logging sync.Mutex
+	began := time.Now()
+	for _, e := range entries {
+		group.Go(func() {
+			var err error
+			if e.setUp != nil {
+				err = e.setUp()
 			}
-			e.Backend, e.Rates, e.PeakMB = m.Backend, append(e.Rates, m.Rate), max(e.PeakMB, peak)
-			e.Share = e.median() * flops[e.Task] / (results.GFLOPS * 1e9)
-			display.Logf("Run %d of %d, %s, %s: %.0f tokens/s, %.0f MB", run+1, r.Runs, e.Task, e.Name, m.Rate, peak)
-		}
+			if err == nil && r.Together {
+				e.waiting, err = start(ctx, e.command, r.patience())
+			}
+			logging.Lock()
+			defer logging.Unlock()
+			if err != nil {
+				e.fail(ctx, err, display)
+			} else if r.Together {
+				display.Logf("%s is ready after %.0f s", e, time.Since(began).Seconds())
+			}
+		})
 	}
-	return results, nil
+	group.Wait()
 }
 
-// measure runs a command that prints a Measurement, and also returns its peak resident memory in MB.
-func measure(ctx context.Context, command []string) (m Measurement, peakMB float64, err error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	var log bytes.Buffer
-	cmd.Stderr = &log
-	out, err := cmd.Output()
+// takeTurns does all the runs of one task, and frees its programs' memory for the next.
+func (r Race) takeTurns(ctx context.Context, entries []*Entry, display report.Display) {
+	for run := range r.Runs {
+		for _, e := range entries {
+			if e.Error != "" || ctx.Err() != nil {
+				continue
+			}
+			m, err := r.bestBatch(ctx, e)
+			if err != nil {
+				e.fail(ctx, err, display)
+				continue
+			}
+			e.add(m)
+			display.Logf("Run %d of %d, %s: %s", run+1, r.Runs, e, e.latest())
+		}
+	}
+	for _, e := range entries {
+		if e.waiting != nil {
+			e.PeakMB = e.waiting.stop()
+		}
+	}
+}
+
+// bestBatch does a run. In a peer's first, it tries each batch size, up to any that is too large.
+func (r Race) bestBatch(ctx context.Context, e *Entry) (best Measurement, _ error) {
+	sizes := e.batches
+	if len(e.Rates) > 0 || sizes == nil {
+		sizes = []int{e.Batch}
+	}
+	for _, size := range sizes {
+		m, err := r.once(ctx, e, size)
+		if err == nil && m.Rate <= 0 {
+			err = fmt.Errorf("it measured nothing: %s", m.Note)
+		}
+		if err != nil && best.Rate == 0 {
+			return best, err
+		}
+		if err != nil {
+			break
+		}
+		if m.Rate > best.Rate {
+			best, e.Batch = m, size
+		}
+	}
+	return best, nil
+}
+
+func (r Race) once(ctx context.Context, e *Entry, batch int) (Measurement, error) {
+	if e.whole != nil {
+		ctx, cancel := context.WithTimeout(ctx, r.patience())
+		defer cancel()
+		return e.whole(ctx, batch)
+	}
+	if e.waiting != nil {
+		return e.waiting.turn(batch)
+	}
+	p, err := start(ctx, e.command, r.patience())
 	if err != nil {
-		return m, 0, cmp.Or(ctx.Err(), fmt.Errorf("running %s: %w\n%s", command[0], err, bytes.TrimSpace(log.Bytes())))
+		return Measurement{}, err
 	}
-	peakMB = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-	if runtime.GOOS != "darwin" { // which alone counts bytes, not KiB
-		peakMB *= 1024
-	}
-	return m, peakMB, json.Unmarshal(out, &m)
-}
-
-// Table gives the medians, and Heirloom's speed as a multiple of each peer's.
-func (r *Results) Table() report.Table {
-	table := report.Table{
-		Title:  fmt.Sprintf("The %s model, %d threads", r.Model, r.Threads),
-		Header: []string{"Task", "Program", "Tokens/s", "Range", "Heirloom is", "Peak MB", "Matmul share"},
-		Caption: fmt.Sprintf("Medians of %d runs. Matrix products run at %.0f GFLOP/s here. Memory is the host's. Heirloom: %s. Peers: %s.",
-			len(r.Entries[0].Rates), r.GFLOPS, r.Entries[0].Backend, r.Entries[len(r.Entries)-1].Backend),
-	}
-	var ours float64
-	for _, e := range r.Entries {
-		ratio := fmt.Sprintf("%.2f×", ours/e.median())
-		if e.Name == "Heirloom" {
-			ours, ratio = e.median(), ""
-		}
-		table.Rows = append(table.Rows, []string{e.Task, e.Name, fmt.Sprintf("%.0f", e.median()),
-			fmt.Sprintf("%.0f–%.0f", slices.Min(e.Rates), slices.Max(e.Rates)), ratio,
-			fmt.Sprintf("%.0f", e.PeakMB), fmt.Sprintf("%.0f%%", 100*e.Share)})
-	}
-	return table
+	m, err := p.turn(batch)
+	m.peakMB = p.stop()
+	return m, err
 }

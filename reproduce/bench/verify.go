@@ -35,22 +35,23 @@ func Verify(ctx context.Context, b *backend.Backend) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	losses, weights, err := learn(b, config, pairs, 200)
-	want, _, cpuErr := learn(cpu, config, pairs, 10) // later, rounding errors have grown apart
-	if err = cmp.Or(err, cpuErr); err != nil {
+	learnt, err := learn(ctx, b, config, pairs, 200, 200)
+	got, stepErr := learn(ctx, b, config, pairs, 10, 1) // later, rounding errors have grown apart
+	want, cpuErr := learn(ctx, cpu, config, pairs, 10, 1)
+	if err = cmp.Or(err, stepErr, cpuErr); err != nil {
 		return "", err
 	}
 	tolerance := 0.01 // of TF32, which a GPU uses for float32
 	if b.Precision == dtypes.BFloat16 {
 		tolerance = 0.05
 	}
-	for step := range want {
-		if !(math.Abs(losses[step]-want[step]) <= tolerance) {
-			return "", fmt.Errorf("the loss at step %d is %.4f, but %.4f on the CPU", step+1, losses[step], want[step])
+	for i, point := range want.Progress.Curve {
+		if loss := got.Progress.Curve[i].Loss; !(math.Abs(loss-point.Loss) <= tolerance) {
+			return "", fmt.Errorf("the loss at step %d is %.4f, but %.4f on the CPU", point.Step, loss, point.Loss)
 		}
 	}
 	for _, on := range []*backend.Backend{b, cpu} {
-		searcher, err := search.New(on, transformer.Trained{Config: config, Weights: weights}, search.Paper())
+		searcher, err := search.New(on, learnt.Trained, search.Paper())
 		if err != nil {
 			return "", err
 		}
@@ -68,19 +69,10 @@ func Verify(ctx context.Context, b *backend.Backend) (string, error) {
 	return "a test model learns on it, and its losses and translations agree with the Go backend's", nil
 }
 
-// learn trains without dropout, whose random bits differ between backends.
-func learn(b *backend.Backend, c transformer.Config, pairs []train.Pair, steps int) (losses []float64, w transformer.Weights, err error) {
+// learn trains without dropout, whose random bits differ between backends. The curve has the loss of each interval.
+func learn(ctx context.Context, b *backend.Backend, c transformer.Config, pairs []train.Pair, steps, interval int) (*train.State, error) {
 	recipe := train.Recipe{Optimizer: train.Optimizer{Name: "adam", Warmup: 40, Rate: 0.03, Beta2: 0.98},
-		Smoothing: 0.1, BatchTokens: 256, Accumulate: 1, Seed: 1}
-	err = backend.Try(func() {
-		stepper := train.NewStepper(b, train.Untrained(c, recipe), recipe)
-		defer stepper.Close()
-		for input := range stepper.Inputs(train.InMemory(pairs), 0) {
-			if losses = append(losses, float64(backend.Download[float32](b, stepper.Step(input))[0])); len(losses) == steps {
-				break
-			}
-		}
-		w = stepper.Weights()
-	})
-	return losses, w, err
+		Smoothing: 0.1, BatchTokens: 256, Accumulate: 1, MaxLength: 8, ValidateEvery: interval, MaxSteps: steps, Seed: 1}
+	return train.Run(ctx, b, train.Untrained(c, recipe), train.Job{Recipe: recipe, Dataset: train.InMemory(pairs),
+		Dev: func(context.Context, transformer.Weights) (float64, error) { return 0, nil }})
 }

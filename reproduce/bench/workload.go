@@ -1,4 +1,4 @@
-// Package bench times training and search, alone and beside the PyTorch peers in peers/.
+// Package bench times training and search, alone and beside the peers in peers/: PyTorch, Transformers and CTranslate2.
 // docs/performance.md gives the method and the figures.
 package bench
 
@@ -21,111 +21,132 @@ import (
 // A Workload is what Heirloom and its peers are all given. Each draws its own weights: their values do not
 // change the work, since translations are made as long as their sources.
 type Workload struct {
+	Model  string             `json:"model"`
+	GPU    bool               `json:"gpu"`
 	Config transformer.Config `json:"config"`
 	Recipe train.Recipe       `json:"recipe"`
-	Pairs  []train.Pair       `json:"pairs"`
-	// Training is timed for Steps updates after Warmup. The peer's batches get StepTokens real tokens, like ours.
-	Warmup     int `json:"warmup"`
-	Steps      int `json:"steps"`
-	StepTokens int `json:"step_tokens"`
+	// Pairs have a file of their own, so that they add nothing to the memory of a process that only decodes.
+	Pairs []train.Pair `json:"-"`
+	// Steps are timed, after Warmup where nothing needs compiling. A peer's batches get StepTokens real tokens, like ours.
+	Warmup      int     `json:"warmup"`
+	Steps       int     `json:"steps"`
+	StepTokens  int     `json:"step_tokens"`
+	SourceRatio float64 `json:"source_ratio"` // source tokens for each target token
 
-	Search  search.Options         `json:"search"`
+	Dev     []transformer.Sentence `json:"dev"`
 	Sources []transformer.Sentence `json:"sources"`
 }
 
-// NewWorkload trains on the quick start's parent corpus, and translates its dev set.
-// The base and big models have their published dropout, batch and vocabulary size, of which the text uses only a part.
-func NewWorkload(ctx context.Context, model string, display report.Display) (*Workload, error) {
-	scaleName := "laptop"
-	if model == "smoke" {
-		scaleName = "smoke"
+// newLab returns a lab at the scale whose text a benchmark model is given.
+func newLab(ctx context.Context, model string, display report.Display) (*experiment.Lab, error) {
+	name, known := map[string]string{"smoke": "smoke", "laptop": "laptop", "base": "laptop", "big": "laptop"}[model]
+	if !known {
+		return nil, fmt.Errorf("no benchmark model is called %q: choose smoke, laptop, base or big", model)
 	}
-	scale, err := recipe.LoadScale(scaleName)
+	scale, err := recipe.LoadScale(name)
 	if err != nil {
 		return nil, err
 	}
-	lab := experiment.NewLab(ctx, scale, 1, display)
-	w := &Workload{Config: scale.Recipe.Model, Recipe: scale.Resolve(recipe.Facts{Role: recipe.Parent}, nil).Recipe, Search: search.Paper()}
-	w.Search.Extra = 0
-	var sentences int
-	switch model {
-	case "smoke":
-		w.Warmup, w.Steps, sentences = 2, 5, 16
-	case "laptop":
-		w.Warmup, w.Steps, sentences = 10, 100, 512
-	case "base":
-		w.Warmup, w.Steps, sentences, w.Recipe.BatchTokens = 2, 4, 32, 2048
-	case "big":
-		w.Warmup, w.Steps, sentences, w.Recipe.BatchTokens = 10, 100, 512, 2300
-	default:
-		return nil, fmt.Errorf("no benchmark model is called %q: choose smoke, laptop, base or big", model)
-	}
+	return experiment.NewLab(ctx, scale, 1, display), nil
+}
 
+// newWorkload trains on the quick start's parent corpus, and translates some of it.
+// The base and big models have the papers' recipe and vocabulary size, of which the text uses only a part.
+func newWorkload(lab *experiment.Lab, model string, gpu bool) (*Workload, error) {
 	fien := experiment.Pairs("fi", "en")
 	vocab, err := lab.Wordpieces(experiment.BalancedVocab(fien, experiment.Pairs("et", "en").Sample(0.25)))
 	if err != nil {
 		return nil, err
 	}
-	w.Config.Vocab = vocab.Size()
-	if published, err := transformer.Preset(model, 32768); err == nil {
-		w.Config, w.Recipe.Dropout = published, transformer.Dropout{Residual: 0.1, Attention: 0.1, ReLU: 0.1}
-		w.Recipe.Optimizer = train.Optimizer{Name: "adam", Warmup: 32000, Rate: 0.2, Beta2: 0.998}
-	}
 	text, err := lab.Text(fien, experiment.Train)
 	dev, devErr := lab.Text(fien, experiment.Dev)
-	if err = cmp.Or(err, devErr); err != nil {
+	paper, scaleErr := recipe.LoadScale("paper")
+	if err = cmp.Or(err, devErr, scaleErr); err != nil {
 		return nil, err
 	}
+
+	parent := recipe.Facts{Role: recipe.Parent, Pairs: len(text)}
+	w := &Workload{Model: model, GPU: gpu, Recipe: lab.Scale.Resolve(parent, nil).Recipe, Warmup: 10, Steps: 100}
+	w.Config, w.Config.Vocab = w.Recipe.Model, vocab.Size()
+	sentences := 512
+	if published, err := transformer.Preset(model, paper.Vocab); err == nil {
+		w.Config, w.Recipe = published, paper.Resolve(parent, nil).Recipe
+		w.Warmup, w.Steps, sentences = 1, 5, 32
+	} else if model == "smoke" {
+		w.Warmup, w.Steps, sentences = 2, 10, 16
+	}
 	w.Pairs = train.Encode(text, vocab, w.Recipe.MaxLength)
-	for _, p := range train.Encode(dev.Sample(sentences, 1), vocab, w.Recipe.MaxLength) {
-		w.Sources = append(w.Sources, p.Source)
+	w.Sources = sourcesOf(train.Encode(dev.Sample(sentences, 1), vocab, w.Recipe.MaxLength), 0, sentences)
+	w.Dev = w.Sources
+	if gpu { // a GPU is filled only by a large file, and the papers' is news, whose sentences are seldom short
+		w.Steps, w.Sources = min(500, w.Recipe.ValidateEvery), sourcesOf(w.Pairs, 16, 4096)
+		if w.Dev = sourcesOf(train.Encode(dev, vocab, w.Recipe.MaxLength), 0, len(dev)); w.Config.Vocab == paper.Vocab {
+			w.Dev = sourcesOf(w.Pairs, 16, 2000)
+		}
 	}
-	for _, batch := range w.batches(100) {
-		w.StepTokens += batch.Tokens()
-	}
-	w.StepTokens /= 100
-	return w, nil
+	return w, w.count()
 }
 
-// batches returns the first n training batches.
-func (w *Workload) batches(n int) []train.Batch {
-	var batches []train.Batch
-	for batch, err := range w.Recipe.Batches(train.InMemory(w.Pairs)) {
-		if batches = append(batches, batch); len(batches) == n || err != nil { // text in memory has no errors
+// sourcesOf returns the first n sources that have at least so many tokens.
+func sourcesOf(pairs []train.Pair, shortest, n int) (sources []transformer.Sentence) {
+	for _, p := range pairs {
+		if len(p.Source) >= shortest && len(sources) < n {
+			sources = append(sources, p.Source)
+		}
+	}
+	return sources
+}
+
+// count sets StepTokens and SourceRatio.
+func (w *Workload) count() error {
+	const sample = 100
+	data, batches, tokens := train.InMemory(w.Pairs), 0, 0
+	for batch, err := range w.Recipe.Batches(data) {
+		if err != nil {
+			return err
+		}
+		if batches, tokens = batches+1, tokens+batch.Tokens(); batches == sample {
 			break
 		}
 	}
-	return batches
+	w.StepTokens, w.SourceRatio = tokens/sample, float64(data.Total.Source)/float64(data.Total.Target)
+	return nil
 }
 
-// flops counts the operations in products with weights that one target token needs, in training and in search.
+// toSourceLength is a search that stops at the source's length, which is about where a trained model would.
+func toSourceLength(beam int) search.Options {
+	o := search.Paper()
+	o.Beam, o.Extra = beam, 0
+	return o
+}
+
+// flops counts the operations in products with weights that one target token needs, in training and in a search.
 // Padding and attention's own products do not count.
-func (w *Workload) flops() (training, searching float64) {
-	var source, target float64
-	for _, p := range w.Pairs {
-		source, target = source+float64(len(p.Source)), target+float64(len(p.Target))
-	}
+func (w *Workload) flops(beam int) (training, searching float64) {
 	d, ff, layers := float64(w.Config.Width), float64(w.Config.FeedForward), float64(w.Config.Layers)
 	perSource := 2 * layers * (6*d*d + 2*d*ff) // the encoder, and the decoder's keys and values of it
 	perTarget := perSource + 2*d*float64(w.Config.Vocab)
-	return 3 * (perSource*source/target + perTarget), perSource + float64(w.Search.Beam)*perTarget
+	return 3 * (perSource*w.SourceRatio + perTarget), perSource + float64(beam)*perTarget
 }
 
-const workloadFile = "workload.json"
+const workloadFile, pairsFile = "workload.json", "pairs.json"
 
 func (w *Workload) save(dir string) error {
-	text, err := json.Marshal(w)
+	return cmp.Or(writeJSON(dir, workloadFile, w), writeJSON(dir, pairsFile, w.Pairs))
+}
+
+func writeJSON(dir, file string, value any) error {
+	text, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, workloadFile), text, 0o644)
+	return os.WriteFile(filepath.Join(dir, file), text, 0o644)
 }
 
-func loadWorkload(dir string) (*Workload, error) {
-	text, err := os.ReadFile(filepath.Join(dir, workloadFile))
+func readJSON(dir, file string, value any) error {
+	text, err := os.ReadFile(filepath.Join(dir, file))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w := new(Workload)
-	return w, json.Unmarshal(text, w)
+	return json.Unmarshal(text, value)
 }

@@ -1,7 +1,7 @@
 """Heirloom's Transformer in PyTorch: the training peer, and an oracle for logits and gradients."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -55,12 +55,13 @@ class Layer(nn.Module):
         self.drop = nn.Dropout(dropout["residual"])
         self.drop_relu = nn.Dropout(dropout["relu"])
 
-    def forward(self, x: Tensor, memory: Tensor | None, mask: Tensor) -> Tensor:
-        if self.cross is None:
-            x = x + self.drop(self.own(x, None, mask))
-        else:
-            x = x + self.drop(self.own(x, None, None))
-            x = x + self.drop(self.cross(x, memory, mask))
+    def forward(
+        self, x: Tensor, own: Tensor | None, memory: Tensor | None, cross: Tensor | None
+    ) -> Tensor:
+        """own and cross are the masks of the two attentions."""
+        x = x + self.drop(self.own(x, None, own))
+        if self.cross is not None:
+            x = x + self.drop(self.cross(x, memory, cross))
         hidden = self.drop_relu(F.relu(self.up(self.norm(x))))
         return x + self.drop(self.down(hidden))
 
@@ -80,33 +81,61 @@ class Transformer(nn.Module):
         self.drop = nn.Dropout(dropout["residual"])
         self.register_buffer("signal", position_signal(256, width))
 
-    def embed(self, ids: Tensor) -> Tensor:
+    def embed(self, ids: Tensor, positions: Tensor | None = None) -> Tensor:
         scale = (ids != 0).unsqueeze(-1) * math.sqrt(self.embedding.shape[1])
-        return F.embedding(ids, self.embedding) * scale + self.signal[: ids.shape[1]]
+        signal = self.signal[slice(ids.shape[1]) if positions is None else positions]
+        return F.embedding(ids, self.embedding) * scale + signal
+
+    def stacks(
+        self, source: Tensor, target: Tensor, masks: Sequence[Tensor | None]
+    ) -> Tensor:
+        """Runs embedded sides, with the encoder's, the decoder's and the cross mask."""
+        memory, x = self.drop(source + self.target_space), self.drop(target)
+        for layer in self.encoder:
+            memory = layer(memory, masks[0], None, None)
+        memory = self.encoder_norm(memory)
+        for layer in self.decoder:
+            x = layer(x, masks[1], memory, masks[2])
+        return x.flatten(0, 1)
 
     def logits(self, source: Tensor, target: Tensor, real: Tensor) -> Tensor:
         """Only at the flat indices in real, so that padding skips the largest product."""
-        mask = (source != 0)[:, None, None, :]
-        memory = self.drop(self.embed(source) + self.target_space)
-        for layer in self.encoder:
-            memory = layer(memory, None, mask)
-        memory = self.encoder_norm(memory)
-        x = self.drop(self.embed(F.pad(target[:, :-1], (1, 0))))
-        for layer in self.decoder:
-            x = layer(x, memory, mask)
-        x = self.decoder_norm(x.flatten(0, 1).index_select(0, real))
-        return F.linear(x, self.embedding)
+        mask, previous = (source != 0)[:, None, None, :], F.pad(target[:, :-1], (1, 0))
+        x = self.stacks(self.embed(source), self.embed(previous), (mask, None, mask))
+        return F.linear(self.decoder_norm(x.index_select(0, real)), self.embedding)
+
+    def losses(self, logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+        """Each token's cross-entropy. PyTorch also smooths onto the right token."""
+        vocab = self.embedding.shape[0]
+        smoothing = smoothing * vocab / (vocab - 1)
+        return F.cross_entropy(
+            logits, labels, reduction="none", label_smoothing=smoothing
+        )
 
     def forward(
         self, source: Tensor, target: Tensor, real: Tensor, smoothing: float
     ) -> Tensor:
-        """The mean cross-entropy of a token. PyTorch also smooths onto the right one."""
-        vocab = self.embedding.shape[0]
-        return F.cross_entropy(
-            self.logits(source, target, real),
-            target.flatten().index_select(0, real),
-            label_smoothing=smoothing * vocab / (vocab - 1),
+        """The mean loss of a token, in a batch of one pair a row."""
+        labels = target.flatten().index_select(0, real)
+        return self.losses(self.logits(source, target, real), labels, smoothing).mean()
+
+    def packed_loss(self, source: Tensor, target: Tensor, smoothing: float) -> Tensor:
+        """The same for packed rows, with no shape that depends on their contents."""
+
+        def sees(queries: Tensor, keys: Tensor) -> Tensor:
+            # Padding sees everything, since a softmax over nothing is not a number.
+            segment = queries[3][:, None, :, None]
+            return (segment == keys[3][:, None, None, :]) | (segment == 0)
+
+        x = self.stacks(
+            self.embed(source[0], source[2]),
+            self.embed(target[1], target[2]),
+            (sees(source, source), sees(target, target).tril(), sees(target, source)),
         )
+        logits = F.linear(self.decoder_norm(x), self.embedding)
+        labels = target[0].flatten()
+        real = labels != 0
+        return (self.losses(logits, labels, smoothing) * real).sum() / real.sum()
 
     def by_heirloom_name(self, gradients: bool = False) -> dict[str, Tensor]:
         """Views of the weights, or of their gradients, as Heirloom lays them out."""

@@ -1,58 +1,31 @@
-"""Times a peer on Heirloom's workload, and prints the rate as JSON.
+"""PyTorch and Transformers as contestants on Heirloom's workload.
 
-Usage: peer.py train|train-compiled|decode|matmul DIR cpu|cuda THREADS
+Usage: peer.py eager|compiled|packed|matmul DIR, or peer.py decode DIR BEAM
+
+The trainers neither validate nor save, which Heirloom does.
 """
 
-import json
-import random
+import math
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import torch
+from batches import packed_batches, pad, sorted_batches
 from model import Transformer
 from torch import Tensor
+from turns import Timer, batches_by_length, read, serve
 
-Batch = tuple[Tensor, Tensor, Tensor]  # source, target, the target's real positions
-
-
-def pad(sentences: Sequence[Sequence[int]]) -> Tensor:
-    length = max(map(len, sentences))
-    return torch.tensor([[*s, *[0] * (length - len(s))] for s in sentences])
+MOST_STEPS = 100  # with nothing between its steps, a longer run would be no faster
 
 
-def batch_of(pairs: Sequence[dict[str, list[int]]], device: str) -> Batch:
-    source, target = (pad([p[side] for p in pairs]) for side in ("Source", "Target"))
-    real = target.flatten().nonzero().squeeze(1)
-    return source.to(device), target.to(device), real.to(device)
-
-
-def sorted_batches(work: dict[str, Any], device: str) -> list[Batch]:
-    """Cuts the whole corpus, sorted by length, into batches as large as Heirloom's.
-
-    Those returned are spread evenly over the lengths, so that a few are a fair sample.
-    """
-
-    def lengths(pair: dict[str, list[int]]) -> tuple[int, int]:
-        # Neighbouring target lengths share a band, which halves the source's padding.
-        band = round(len(pair["Target"]) ** 0.5 * 3)
-        return band, len(pair["Source"]) * (-1) ** band
-
-    groups: list[list[dict[str, list[int]]]] = [[]]
-    tokens = 0
-    for pair in sorted(work["pairs"], key=lengths):
-        if tokens >= work["step_tokens"]:
-            groups.append([])
-            tokens = 0
-        groups[-1].append(pair)
-        tokens += len(pair["Target"])
-    steps = work["steps"]
-    chosen = [groups[int((i + 0.5) * len(groups) / steps)] for i in range(steps)]
-    random.Random(1).shuffle(chosen)
-    return [batch_of(group, device) for group in chosen]
+def fastest_type(device: str) -> torch.dtype:
+    if device == "cpu":
+        return torch.float32
+    ampere = torch.cuda.get_device_capability() >= (8, 0)
+    return torch.bfloat16 if ampere else torch.float16
 
 
 def timed(run: Callable[[], object], device: str) -> float:
@@ -66,63 +39,140 @@ def timed(run: Callable[[], object], device: str) -> float:
     return now() - start
 
 
-def train(work: dict[str, Any], device: str, compiled: bool) -> float:
-    recipe = work["recipe"]
-    model = Transformer(work["config"], recipe["dropout"]).to(device)
-    betas = (0.9, recipe["optimizer"]["beta2"])
-    adam = torch.optim.Adam(model.parameters(), 1e-4, betas, eps=1e-9, fused=True)
-    loss_of = torch.compile(model, dynamic=True) if compiled else model
-    batches = sorted_batches(work, device)
+def as_cuda_graph(step: Callable[..., Tensor], *first: Tensor) -> Callable[..., Tensor]:
+    """Records a whole step, so that one launch replays it on another batch of that shape."""
+    inputs = [t.clone() for t in first]
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(3):  # compiling, tuning and Adam's state cannot be recorded
+            step(*inputs)
+    torch.cuda.synchronize()
+    with torch.cuda.graph(graph, stream=stream):
+        loss = step(*inputs)
 
-    def steps(batches: Sequence[Batch]) -> None:
-        for batch in batches:
-            with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-                loss = loss_of(*batch, recipe["smoothing"])
-            loss.backward()
-            adam.step()
-            adam.zero_grad()
+    def replay(*batch: Tensor) -> Tensor:
+        for to, values in zip(inputs, batch):
+            to.copy_(values)
+        graph.replay()
+        return loss
 
-    # Any batch might make it compile again.
-    steps(batches if compiled or device == "cuda" else batches[: work["warmup"]])
-    return sum(len(real) for _, _, real in batches) / timed(
-        lambda: steps(batches), device
+    return replay
+
+
+def train(work: dict[str, Any], pairs: Any, device: str, form: str) -> Timer:
+    recipe, gpu, count = (
+        work["recipe"],
+        device == "cuda",
+        min(work["steps"], MOST_STEPS),
     )
+    model = Transformer(work["config"], recipe["dropout"]).to(device)
+    adam = torch.optim.Adam(
+        model.parameters(),
+        1e-4,
+        (0.9, recipe["optimizer"]["beta2"]),
+        eps=1e-9,
+        fused=True,
+        capturable=gpu and form == "packed",
+    )
+    loss_of: Callable[..., Tensor] = model
+    made: list[Any]
+    if form == "packed":
+        made = packed_batches(pairs, work, count)
+        tokens = sum(int(target[0].count_nonzero()) for _, target in made)
+        loss_of = torch.compile(model.packed_loss, dynamic=False)
+    else:
+        made = sorted_batches(pairs, work["step_tokens"], count)
+        tokens = sum(len(real) for _, _, real in made)
+        if form == "compiled":
+            loss_of = torch.compile(model, dynamic=True)
+    batches = [[t.to(device) for t in batch] for batch in made]
+    dtype = fastest_type(device) if gpu else None
+
+    def plain_step(*batch: Tensor) -> Tensor:
+        adam.zero_grad()
+        # A CUDA graph cannot use the cache of cast weights, and each is cast only once.
+        with torch.autocast(device, dtype, enabled=gpu, cache_enabled=False):
+            loss = loss_of(*batch, recipe["smoothing"])
+        loss.backward()
+        adam.step()
+        return loss.detach()
+
+    began = time.perf_counter()
+    step: Callable[..., Tensor] = plain_step
+    if gpu and form == "packed":
+        step = as_cuda_graph(plain_step, *batches[0])
+
+    def steps(n: int) -> None:
+        loss = float([step(*batch) for batch in batches[:n]][-1])
+        if not math.isfinite(loss):
+            raise ArithmeticError(f"the loss is {loss}")
+
+    # Where shapes vary, any batch might need other kernels.
+    steps(count if form == "compiled" or gpu else work["warmup"])
+    compiling = 0 if form == "eager" else time.perf_counter() - began
+
+    def timer(_: int) -> dict[str, Any]:
+        seconds = timed(lambda: steps(count), device)
+        note = f"{1000 * seconds / count:.1f} ms a step of {tokens / count:.0f} tokens"
+        return {"rate": tokens / seconds, "compile_s": compiling, "note": note}
+
+    return timer
 
 
-def decode(work: dict[str, Any], device: str) -> float:
+def decode(work: dict[str, Any], device: str, beam: int) -> Timer:
     import pegasus  # here, so that training's memory does not count Transformers
 
-    model, beam = pegasus.build(work["config"]).to(device), work["search"]["beam"]
-    sources = sorted(work["sources"], key=len)
-    batches = [pad(sources[i : i + 32]).to(device) for i in range(0, len(sources), 32)]
-    pegasus.generate(model, batches[0][:, :8], beam)
-    outputs: list[Tensor] = []
-    seconds = timed(
-        lambda: outputs.extend(pegasus.generate(model, b, beam) for b in batches),
-        device,
-    )
-    return sum(ids.numel() for ids in outputs) / seconds
+    sources = work["sources"]
+    model = pegasus.build(work["config"]).to(device, fastest_type(device))
+    pegasus.generate(model, pad(sources[:2])[:, :8].to(device), beam)
+
+    def timer(size: int) -> dict[str, Any]:
+        batches = [
+            pad([sources[i] for i in batch]).to(device)
+            for batch in batches_by_length(sources, size)
+        ]
+        outputs: list[Tensor] = []
+        try:
+            if device == "cuda":  # so that asking the driver for memory is not timed
+                pegasus.generate(model, batches[0], beam)
+            seconds = timed(
+                lambda: outputs.extend(
+                    pegasus.generate(model, b, beam) for b in batches
+                ),
+                device,
+            )
+            result: dict[str, Any] = {"rate": sum(map(torch.numel, outputs)) / seconds}
+        except torch.OutOfMemoryError:
+            result = {"rate": 0, "note": f"batches of {size} do not fit in memory"}
+        torch.cuda.empty_cache()  # for whoever is next
+        return result
+
+    return timer
 
 
-def matmul(device: str) -> float:
-    n, dtype = (8192, torch.bfloat16) if device == "cuda" else (1024, torch.float32)
-    x = torch.randn(n, n, dtype=dtype, device=device)
-    return 2 * n**3 / min(timed(lambda: x @ x, device) for _ in range(50))
+def matmul(device: str) -> Timer:
+    n = 8192 if device == "cuda" else 1024
+    x = torch.randn(n, n, dtype=fastest_type(device), device=device)
+    return lambda _: {
+        "rate": 2 * n**3 / min(timed(lambda: x @ x, device) for _ in range(50))
+    }
 
 
-def main(task: str, folder: str, device: str, threads: str) -> None:
-    torch.set_num_threads(int(threads))
-    torch.set_float32_matmul_precision("high" if device == "cuda" else "highest")
+def main(task: str, folder: str, beam: str = "") -> None:
+    work = read(folder)
+    device = "cuda" if work["gpu"] else "cpu"
+    torch.set_float32_matmul_precision("high" if work["gpu"] else "highest")
     torch.manual_seed(1)
-    work = json.loads(Path(folder, "workload.json").read_text())
+    backend = f"PyTorch {torch.__version__} on {device}"
     if task == "matmul":
-        rate = matmul(device)
+        timer = matmul(device)
     elif task == "decode":
-        rate = decode(work, device)
+        timer = decode(work, device, int(beam))
+        backend = f"Transformers {version('transformers')} on {device}"
     else:
-        rate = train(work, device, compiled=task == "train-compiled")
-    names = f"PyTorch {torch.__version__}, Transformers {version('transformers')}"
-    print(json.dumps({"rate": rate, "backend": f"{names}, {device}"}))
+        timer = train(work, read(folder, "pairs"), device, task)
+    serve(timer, backend)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The decoding peer: Transformers' Pegasus, whose layout is that of Heirloom's model."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from model import position_signal
 from torch import Tensor, nn
@@ -33,6 +35,16 @@ def build(config: Mapping[str, int]) -> Any:
             **sizes,
         )
     ).eval()
+
+
+def read_weights(file: Path) -> dict[str, Tensor]:
+    """The tensors in one of Heirloom's model files, by name."""
+    archive = np.load(file)
+    return {
+        name.removeprefix("weights/"): torch.from_numpy(archive[name])
+        for name in archive
+        if name.startswith("weights/")
+    }
 
 
 def load(model: Any, weights: Mapping[str, Tensor]) -> None:
