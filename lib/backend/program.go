@@ -95,19 +95,22 @@ func (p *Program) Close() {
 	}
 }
 
-// While adds a loop to a graph: as long as goOn(state) is true, state becomes body(state). Both may also read
-// nodes from outside the loop.
-func While(state []*graph.Node, goOn func(state []*graph.Node) *graph.Node, body Build) []*graph.Node {
+// While adds a loop to a graph: as long as goOn is true, body replaces the state. Of the nodes outside the loop, they
+// can read only the fixed ones, through their first argument.
+func While(fixed, state []*graph.Node, goOn func(fixed, state []*graph.Node) *graph.Node, body func(fixed, state []*graph.Node) []*graph.Node) []*graph.Node {
+	all, n := slices.Concat(fixed, state), len(fixed)
 	closure := func(build Build) *graph.Function {
 		return graph.NewClosure(state[0].Graph(), func(g *graph.Graph) []*graph.Node {
-			parameters := make([]*graph.Node, len(state))
-			for i, x := range state {
-				parameters[i] = graph.Parameter(g, g.UniqueName("state"), x.Shape())
+			parameters := make([]*graph.Node, len(all))
+			for i, x := range all {
+				parameters[i] = graph.Parameter(g, g.UniqueName("carried"), x.Shape())
 			}
 			return build(parameters)
 		})
 	}
-	return graph.While(closure(func(state []*graph.Node) []*graph.Node { return []*graph.Node{goOn(state)} }), closure(body), state...)
+	return graph.While(
+		closure(func(in []*graph.Node) []*graph.Node { return []*graph.Node{goOn(in[:n:n], in[n:])} }),
+		closure(func(in []*graph.Node) []*graph.Node { return slices.Concat(in[:n], body(in[:n:n], in[n:])) }), all...)[n:]
 }
 
 // At returns x[i], for a scalar i.

@@ -51,7 +51,7 @@ func (lab *Lab) demands(s Stage) (d Demands) {
 	if demander, ok := s.(Demander); ok {
 		d = demander.Demands(lab)
 	}
-	if max(d.Weights, lab.weightsOf(lab.Scale.Recipe)) < 10_000_000 {
+	if max(d.Weights, lab.weightsOf(lab.Scale.Recipe)) < transformer.Large {
 		d.Cores, d.Megabytes = cmp.Or(d.Cores, 1), cmp.Or(d.Megabytes, 2000)
 	}
 	d.Cores, d.Megabytes = cmp.Or(d.Cores, 4), cmp.Or(d.Megabytes, 8000)
@@ -118,8 +118,9 @@ func (p *Plan) Measure() (rates Rates, err error) {
 		stepper := train.NewStepper(b, state, r)
 		defer stepper.Close()
 		rates.Train = ratio * rateOf(func() float64 {
-			backend.Download[float32](b, stepper.Step(stepper.Upload(1, []train.Batch{{Source: rows, Target: rows}})))
-			return batchFill * float64(r.BatchTokens)
+			steps := min(stepper.Most(), 25)
+			stepper.Run(slices.Repeat([]train.Update{stepper.Update(1, []train.Batch{{Source: rows, Target: rows}})}, steps))
+			return batchFill * float64(steps*r.BatchTokens)
 		})
 	})
 	if err != nil {

@@ -160,7 +160,7 @@ func (m Model) Demands(lab *Lab) Demands {
 	size := m.size(lab, r.Recipe)
 	d := Demands{Resources: stage.Resources{GPU: m.Trains()}, Weights: size.Size()}
 	// The folder holds the weights, the moments, the running average, and the kept one twice.
-	if d.Bytes = 4*int64(4*d.Weights+r.Optimizer.Moments(size)) + 2e5; d.Weights >= 10_000_000 {
+	if d.Bytes = 4*int64(4*d.Weights+r.Optimizer.Moments(size)) + 2e5; d.Weights >= transformer.Large {
 		d.Megabytes = 4000 + 100*d.Weights/1e6 // some ten copies of the weights, and as much again for the garbage collector
 	}
 	if step, steps := batchFill*float64(r.BatchTokens*r.Accumulate), r.MaxSteps; m.Trains() {

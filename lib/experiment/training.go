@@ -88,7 +88,7 @@ func (m Model) train(lab *Lab, state *train.State, job train.Job, r *stage.Recor
 	}
 	defer searcher.Close()
 	metric := m.Corpus.Metric(lab)
-	job.Dev = func(ctx context.Context, weights transformer.Weights) (float64, error) {
+	job.Dev = func(ctx context.Context, weights transformer.DeviceWeights) (float64, error) {
 		if err := searcher.SetWeights(weights); err != nil {
 			return 0, err
 		}

@@ -1,9 +1,11 @@
 // Package search finds translations with a trained model: Tensor2Tensor's beam search, batched and with a cache.
 //
-// beam.go is the search of one sentence, in plain Go. searcher.go runs many at once, and decoder.go has the graphs.
+// beam.go defines the search of one sentence, in plain Go, and stepwise.go runs it on a CPU. loop.go is the same search as
+// one graph, for XLA. Axes are those of package transformer, and B is the beam.
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -22,6 +24,8 @@ type Options struct {
 	Extra int     `json:"extra"` // a translation may have this many tokens more than its source
 	// Sample, unless 0, is a seed: each token is then drawn at random by its probability. The beam must be 1.
 	Sample uint64 `json:"sample,omitempty"`
+	// NBest is how many translations SearchNBest looks for, from 1, or 0, to Beam.
+	NBest int `json:"n_best,omitempty"`
 }
 
 // Paper returns the WMT18 paper's settings.
@@ -34,6 +38,9 @@ func (o Options) Check() error {
 	}
 	if o.Sample != 0 && o.Beam != 1 {
 		return fmt.Errorf("sampling follows one hypothesis, and cannot have a beam of %d", o.Beam)
+	}
+	if o.NBest < 0 || o.NBest > o.Beam {
+		return fmt.Errorf("a beam of %d cannot give the %d best translations: ask for fewer, or widen the beam", o.Beam, o.NBest)
 	}
 	if !(o.Alpha >= 0) || o.Extra < 0 {
 		return fmt.Errorf("impossible search %+v: alpha and the extra length cannot be negative", o)
@@ -56,6 +63,7 @@ func LengthPenalty(n int, alpha float64) float64 { return math.Pow(float64(5+n)/
 type Hypothesis struct {
 	IDs     []int32 // ending in EOS if it is finished
 	LogProb float64
+	Score   float64 // LogProb over the length penalty
 
 	parent int // the index, among those alive a step earlier, of the one that it extends
 }
@@ -70,40 +78,41 @@ type candidate struct {
 // A beam is the search for one sentence's translation.
 type beam struct {
 	Options
-	limit     int          // of its length; the sentence's own, so that batch mates change nothing
-	alive     []Hypothesis // the likeliest first
-	best      Hypothesis   // of those finished
-	bestScore float64
-	done      bool
-	random    *rand.Rand // for sampling
+	limit    int          // of its length; the sentence's own, so that batch mates change nothing
+	alive    []Hypothesis // the likeliest first
+	finished []Hypothesis // the best first, and no more than are wanted
+	done     bool
+	random   *rand.Rand // for sampling
 }
 
 func newBeam(o Options, sourceLength int) *beam {
-	return &beam{Options: o, limit: sourceLength + o.Extra, alive: []Hypothesis{{}}, bestScore: math.Inf(-1)}
+	return &beam{Options: o, limit: sourceLength + o.Extra, alive: []Hypothesis{{}}}
 }
 
 // advance takes one step, given the likeliest candidates in order.
 func (b *beam) advance(candidates []candidate) {
 	var alive []Hypothesis
+	penalty, wanted := LengthPenalty(len(b.alive[0].IDs)+1, b.Alpha), max(b.NBest, 1)
 	for _, c := range candidates {
-		h := Hypothesis{append(slices.Clip(b.alive[c.parent].IDs), c.id), c.logProb, c.parent}
-		if c.id != wordpiece.EOS {
+		h := Hypothesis{append(slices.Clip(b.alive[c.parent].IDs), c.id), c.logProb, c.logProb / penalty, c.parent}
+		if c.id == wordpiece.EOS {
+			b.finished = append(b.finished, h)
+		} else {
 			alive = append(alive, h)
-		} else if score := h.LogProb / LengthPenalty(len(h.IDs), b.Alpha); score > b.bestScore {
-			b.best, b.bestScore = h, score
 		}
 	}
-	b.alive = alive[:min(len(alive), b.Beam)]
+	slices.SortStableFunc(b.finished, func(g, h Hypothesis) int { return cmp.Compare(h.Score, g.Score) })
+	b.alive, b.finished = alive[:min(len(alive), b.Beam)], b.finished[:min(len(b.finished), wanted)]
 
 	// At best, an alive hypothesis loses no more probability and is divided by the largest penalty there is.
 	b.done = len(b.alive) == 0 || len(b.alive[0].IDs) >= b.limit ||
-		b.bestScore > b.alive[0].LogProb/LengthPenalty(b.limit, b.Alpha)
+		len(b.finished) == wanted && b.finished[wanted-1].Score > b.alive[0].LogProb/LengthPenalty(b.limit, b.Alpha)
 }
 
-// result is the best finished hypothesis or, if none has finished, the likeliest one cut off at the limit.
-func (b *beam) result() Hypothesis {
-	if b.best.IDs == nil && len(b.alive) > 0 {
-		return b.alive[0]
+// results are the finished hypotheses or, if there are none, the likeliest ones cut off at the limit.
+func (b *beam) results() []Hypothesis {
+	if len(b.finished) == 0 {
+		return b.alive[:min(len(b.alive), max(b.NBest, 1))]
 	}
-	return b.best
+	return b.finished
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/gomlx/gomlx/core/tensors"
-	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
 
@@ -18,18 +18,10 @@ func (o Options) randomFor(source transformer.Sentence) *rand.Rand {
 	return rand.New(rand.NewPCG(o.Sample, hash))
 }
 
-// draw gives each beam that is not done one candidate, at random by its probability. It spends p, [R, 1, V], and its maxima.
-func (d *decoder) draw(beams []*beam, p, maxima *tensors.Tensor) [][]candidate {
-	defer backend.Free(p, maxima)
-	all, lists := backend.Download[float32](d.backend, p), make([][]candidate, len(beams))
-	for row, b := range beams {
-		if !b.done {
-			probabilities := all[row*d.config.Vocab:][:d.vocab]
-			id := drawOne(probabilities, b.random)
-			lists[row] = []candidate{{0, int32(id), b.alive[0].LogProb + math.Log(float64(probabilities[id]))}}
-		}
-	}
-	return lists
+// draw picks one candidate at random by its probability in p, [V].
+func (b *beam) draw(p []float32) []candidate {
+	id := drawOne(p, b.random)
+	return []candidate{{0, int32(id), b.alive[0].LogProb + math.Log(float64(p[id]))}}
 }
 
 // drawOne picks an index in proportion to its weight.
@@ -45,4 +37,16 @@ func drawOne(weights []float32, r *rand.Rand) (index int) {
 		}
 	}
 	return index
+}
+
+// drawCandidates is draw inside a graph, for p, [R, 1, V], and a random number from 0 to 1 for each sentence.
+// Its results are those of topCandidates.
+func drawCandidates(p, logProb, uniform *graph.Node) (logProbs, indices *graph.Node) {
+	p = graph.Squeeze(p, 1)
+	upTo := graph.CumSum(p, 1)
+	drawn := graph.Mul(graph.ReduceAndKeep(upTo, graph.ReduceMax, 1), graph.InsertAxes(uniform, -1))
+	ids := graph.ConvertDType(graph.IotaLike(p, 1), dtypes.Int32)
+	reached := graph.And(graph.IsPositive(p), graph.LessOrEqual(graph.Sub(upTo, p), drawn))
+	indices = graph.ReduceAndKeep(graph.Where(reached, ids, graph.ZerosLike(ids)), graph.ReduceMax, 1)
+	return graph.Add(logProb, graph.Log(pick(p, indices))), indices
 }

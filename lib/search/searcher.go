@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/backend"
@@ -10,96 +11,126 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// A batch holds at most this many hypotheses, and this many source tokens.
-const batchHypotheses, batchTokens = 256, 4096
-
-// A Searcher translates with one model. It is not safe for concurrent use.
+// A Searcher translates with one model, or an ensemble. It is not safe for concurrent use.
 type Searcher struct {
 	// Progress, if set, is told after each batch how many sentences and tokens the current call has finished.
 	Progress func(sentences, tokens int)
 
-	options Options
-	vocab   *wordpiece.Vocab
-	decoder *decoder
+	options  Options
+	vocab    *wordpiece.Vocab
+	backend  *backend.Backend
+	runner   runner
+	uploaded transformer.DeviceWeights
+}
+
+// A runner searches for many sentences at a time. Its methods panic with an error if the backend fails.
+type runner interface {
+	// setWeights borrows them.
+	setWeights(transformer.DeviceWeights)
+	// search finishes the jobs, which come the longest first, and hands them to done in groups.
+	search(ctx context.Context, o Options, jobs []*job, done func([]*job))
+	close()
+}
+
+// A job is one sentence to translate.
+type job struct {
+	source transformer.Sentence
+	found  []Hypothesis
+}
+
+// rowsOf gives each job a row of its own.
+func rowsOf(jobs []*job, rows, length int) transformer.Rows {
+	sentences := make([][]transformer.Sentence, rows)
+	for i, j := range jobs {
+		sentences[i] = []transformer.Sentence{j.source}
+	}
+	return transformer.Rows{Sentences: sentences, Length: length}
 }
 
 // New uploads the model. Close frees it.
 func New(b *backend.Backend, model transformer.Trained, o Options) (*Searcher, error) {
+	return NewEnsemble(b, []transformer.Trained{model}, o)
+}
+
+// NewEnsemble is New for several models with one vocabulary, whose probabilities are averaged.
+func NewEnsemble(b *backend.Backend, trained []transformer.Trained, o Options) (*Searcher, error) {
+	if len(trained) == 0 || slices.ContainsFunc(trained, func(m transformer.Trained) bool { return m.Config.Vocab != trained[0].Config.Vocab }) {
+		return nil, errors.New("an ensemble needs models with one vocabulary")
+	}
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	s := &Searcher{options: o, vocab: model.Vocab, decoder: newDecoder(b, model, o)}
-	return s, s.SetWeights(model.Weights)
+	s, e := &Searcher{options: o, vocab: trained[0].Vocab, backend: b}, ensemble{precision: b.Precision}
+	return s, backend.Try(func() {
+		for _, m := range trained {
+			e.members, s.uploaded = append(e.members, member{m.Config, m.Parts}), append(s.uploaded, m.Weights.Upload(b, m.Config.Params())...)
+		}
+		if b.CompilesQuickly() {
+			s.runner = newStepwise(b, e, o.Beam)
+		} else {
+			s.runner = newLooped(b, e, o)
+		}
+		s.runner.setWeights(s.uploaded)
+	})
 }
 
-// SetWeights swaps in other weights of the same model, and keeps the compiled graphs.
-func (s *Searcher) SetWeights(w transformer.Weights) error {
-	return backend.Try(func() { s.decoder.setWeights(w) })
+// SetWeights swaps in other weights of the same model, which the caller frees after its last search with them.
+func (s *Searcher) SetWeights(w transformer.DeviceWeights) error {
+	backend.Free(s.uploaded...)
+	return backend.Try(func() { s.runner.setWeights(w) })
 }
 
 // Close frees the device's memory.
-func (s *Searcher) Close() { s.decoder.close() }
-
-// Search returns the best translation of each source.
-func (s *Searcher) Search(ctx context.Context, sources []transformer.Sentence) ([]Hypothesis, error) {
-	// Sentences of like length go together: they need little padding, and finish at about the same step.
-	order := make([]int, len(sources))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(sources[j]), len(sources[i])) })
-
-	results, tokens := make([]Hypothesis, len(sources)), 0
-	for done := 0; done < len(order); {
-		length := s.decoder.padLength(len(sources[order[done]]))
-		size := max(1, min(batchHypotheses/s.options.Beam, batchTokens/length))
-		batch := order[done:min(done+size, len(order))]
-
-		rows, beams := transformer.Rows{Length: length}, make([]*beam, len(batch))
-		rows.Sentences = make([][]transformer.Sentence, s.decoder.padRows(len(batch), size))
-		for row, i := range batch {
-			rows.Sentences[row], beams[row] = sources[i:i+1], newBeam(s.options, len(sources[i]))
-			beams[row].random = s.options.randomFor(sources[i])
-		}
-		if err := cmp.Or(backend.Try(func() { s.searchBatch(ctx, rows, beams) }), ctx.Err()); err != nil {
-			return nil, err
-		}
-		for row, i := range batch {
-			results[i] = beams[row].result()
-			tokens += len(results[i].IDs)
-		}
-		if done += len(batch); s.Progress != nil {
-			s.Progress(done, tokens)
-		}
-	}
-	return results, nil
+func (s *Searcher) Close() {
+	s.runner.close()
+	backend.Free(s.uploaded...)
 }
 
-// searchBatch advances the beams, one for each row of sources, until all are done.
-func (s *Searcher) searchBatch(ctx context.Context, sources transformer.Rows, beams []*beam) {
-	d := s.decoder
-	cache := d.start(sources)
-	defer cache.free()
-	beams = slices.Clone(beams)
-	for step := 0; ctx.Err() == nil; step++ {
-		var unfinished []int32
-		for row, b := range beams {
-			if !b.done {
-				unfinished = append(unfinished, int32(row))
-			}
-		}
-		if len(unfinished) == 0 {
-			return
-		}
-		// Finished sentences leave the batch, and the cache grows only when it must.
-		if rows := d.padRows(len(unfinished), cache.rows); rows < cache.rows || step == cache.steps {
-			d.resize(cache, unfinished, rows, step)
-			beams = slices.DeleteFunc(beams, func(b *beam) bool { return b.done })
-		}
-		for row, candidates := range d.step(cache, beams, step) {
-			if !beams[row].done {
-				beams[row].advance(candidates)
-			}
-		}
+// GroupSize is about how many sentences a call needs to keep the device busy.
+func (s *Searcher) GroupSize() int {
+	if s.backend.IsGPU() {
+		return 32 << 10
 	}
+	return 2 << 10
+}
+
+// Search returns the best translation of each source.
+func (s *Searcher) Search(ctx context.Context, sources []transformer.Sentence) (best []Hypothesis, _ error) {
+	lists, err := s.SearchNBest(ctx, sources)
+	for _, list := range lists {
+		best = append(best, list[0])
+	}
+	return best, err
+}
+
+// SearchNBest returns up to Options.NBest translations of each source, the best first.
+func (s *Searcher) SearchNBest(ctx context.Context, sources []transformer.Sentence) ([][]Hypothesis, error) {
+	jobs := make([]*job, len(sources))
+	for i, source := range sources {
+		jobs[i] = &job{source: source}
+	}
+	// Sentences of like length go together: they need little padding, and finish at about the same step.
+	sorted := slices.SortedStableFunc(slices.Values(jobs), func(a, b *job) int { return cmp.Compare(len(b.source), len(a.source)) })
+	sentences, tokens := 0, 0
+	err := backend.Try(func() {
+		s.runner.search(ctx, s.options, sorted, func(done []*job) {
+			for _, j := range done {
+				if len(j.found) == 0 {
+					panic(errors.New("the model gives no token a probability: its weights are too large to compute with"))
+				}
+				sentences, tokens = sentences+1, tokens+len(j.found[0].IDs)
+			}
+			if s.Progress != nil {
+				s.Progress(sentences, tokens)
+			}
+		})
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	lists := make([][]Hypothesis, len(jobs))
+	for i, j := range jobs {
+		lists[i] = j.found
+	}
+	return lists, nil
 }

@@ -4,91 +4,92 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gomlx/compute/dtypes"
-	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
-// Finding the N likeliest of a sentence's B·V candidates, with no sort and without copying them all to the host.
-// Write each hypothesis's V probabilities in lines of 64. The N best candidates must lie in the N columns whose
-// own best are highest. So the host fetches each column's best, and then only those N columns.
+// Finding the N likeliest of a sentence's B·V candidates without sorting them all. Cut each hypothesis's V
+// probabilities into blocks. The N best candidates must lie in the N blocks whose own best are highest.
 
-const columns = 64
-
-// probabilities turns logits, [R, B, V], into the probability of each token that may come next.
-// Unlike Tensor2Tensor, it rules out padding, and EOS as the first token, which would be an empty translation.
-func (d *decoder) probabilities(logits, step *Node) *Node {
-	g, rows := logits.Graph(), logits.Shape().Dim(0)
-	zero := ZerosLike(step)
-	if filler := d.config.Vocab - d.vocab; filler > 0 { // the ids that only fill the last line
-		never := FillScalar(g, shapes.Make(logits.DType(), rows, d.Beam, filler), -1e9)
-		logits = DynamicUpdateSlice(logits, never, []*Node{zero, zero, AddScalar(zero, d.vocab)})
-	}
-	p := Softmax(logits)
-	allowed := Stack([]*Node{zero, MinScalar(step, 1)}, 0) // for ids 0 and 1: padding and EOS
-	reserved := Mul(SliceAxis(p, 2, AxisRange(0, 2)), ExpandLeftToRank(ConvertDType(allowed, p.DType()), 3))
-	return DynamicUpdateSlice(p, reserved, []*Node{zero, zero, zero})
+// blockMaxima is the highest probability in each block of p: [R, B, V/block].
+func blockMaxima(p *Node) *Node {
+	d := p.Shape().Dimensions
+	return Reshape(ReduceMax(Reshape(p, -1, block), 1), d[0], d[1], -1)
 }
 
-// columnMaxima is the highest probability in each column of p: [R·B, 64].
-func columnMaxima(p *Node) *Node {
-	return ReduceMax(Reshape(p, -1, p.Shape().Dim(2)/columns, columns), 1)
-}
-
-// fetchGraph maps p, and the flat indices of the tops of M columns, [M, 1], to those columns: [M, V/64].
-func fetchGraph(in []*Node) []*Node {
-	p, tops := in[0], in[1]
-	down := MulScalar(Iota(p.Graph(), shapes.Make(dtypes.Int32, 1, p.Shape().Dim(2)/columns), 1), columns)
-	return []*Node{Gather(Reshape(p, -1), InsertAxes(Add(tops, down), -1))}
-}
-
-// shortlist returns the likeliest candidates of each beam that is not done, in order. It spends p and its maxima.
-func (d *decoder) shortlist(beams []*beam, p, maxima *tensors.Tensor) [][]candidate {
-	n, height := d.candidates(), d.config.Vocab/columns
-	best, tops := backend.Download[float32](d.backend, maxima), make([]int32, p.Shape().Dim(0)*n)
-	picked := make([][]candidate, len(beams)) // their id is a column
-	for row, b := range beams {
-		for parent := 0; parent < len(b.alive) && !b.done; parent++ {
-			picked[row] = b.offer(picked[row], parent, 0, 1, best[(row*d.Beam+parent)*columns:][:columns])
-		}
-		for i, c := range picked[row] {
-			tops[row*n+i] = int32((row*d.Beam+c.parent)*d.config.Vocab) + c.id
+// shortlist returns the likeliest candidates in order, given a sentence's p, [B, V], and its blockMaxima.
+func (b *beam) shortlist(p, maxima []float32) []candidate {
+	// Probabilities relative to the likeliest hypothesis's spare nearly every logarithm.
+	blocks, relative := len(maxima)/b.Beam, make([]float64, len(b.alive))
+	best, tokens := make(ranking, 0, b.candidates()), make(ranking, 0, b.candidates())
+	for parent, h := range b.alive {
+		relative[parent] = math.Exp(h.LogProb - b.alive[0].LogProb)
+		best.offer(maxima, parent*blocks, blocks, relative[parent])
+	}
+	for _, r := range best {
+		if r.value > tokens.bar() {
+			tokens.offer(p, r.index*block, block, relative[r.index/blocks])
 		}
 	}
-
-	fetched := d.fetcher.Run(nil, p, backend.Upload(d.backend, tops, len(tops), 1))[0]
-	defer backend.Free(fetched, maxima)
-	contents, lists := backend.Download[float32](d.backend, fetched), make([][]candidate, len(beams))
-	for row, b := range beams {
-		for i, c := range picked[row] {
-			lists[row] = b.offer(lists[row], c.parent, c.id, columns, contents[(row*n+i)*height:][:height])
-		}
+	candidates := make([]candidate, len(tokens))
+	for i, r := range tokens {
+		parent := r.index / (blocks * block)
+		candidates[i] = candidate{parent, int32(r.index % (blocks * block)), b.alive[parent].LogProb + math.Log(float64(p[r.index]))}
 	}
-	return lists
+	return candidates
 }
 
-// offer keeps list the likeliest candidates in order, given more: those that extend parent by the ids first,
-// first+stride and so on, with the given probabilities.
-func (b *beam) offer(list []candidate, parent int, first, stride int32, probabilities []float32) []candidate {
-	before, n := b.alive[parent].LogProb, b.candidates()
-	bar := func() float32 { // what a token must beat; comparing with it spares nearly every logarithm
-		if len(list) < n {
-			return 0
-		}
-		return float32(math.Exp(list[n-1].logProb - before))
+// A ranking holds the highest values that it was offered, in order, up to its capacity.
+type ranking []ranked
+
+type ranked struct {
+	index int
+	value float64
+}
+
+// bar is what a value must beat to enter.
+func (r ranking) bar() float64 {
+	if len(r) < cap(r) {
+		return 0
 	}
-	needed := bar()
-	for i, p := range probabilities {
-		if p > needed {
-			c, at := candidate{parent, first + int32(i)*stride, before + math.Log(float64(p))}, len(list)
-			for at > 0 && list[at-1].logProb < c.logProb {
+	return r[len(r)-1].value
+}
+
+// offer considers n values from index first on, each times a factor.
+func (r *ranking) offer(values []float32, first, n int, factor float64) {
+	bar := float32(r.bar() / factor)
+	for i, x := range values[first:][:n] {
+		if x > bar {
+			list, entry := (*r)[:min(len(*r), cap(*r)-1)], ranked{first + i, float64(x) * factor}
+			at := len(list)
+			for at > 0 && list[at-1].value < entry.value {
 				at--
 			}
-			list = slices.Insert(list, at, c)[:min(len(list)+1, n)]
-			needed = bar()
+			*r = slices.Insert(list, at, entry)
+			bar = float32(r.bar() / factor)
 		}
 	}
-	return list
+}
+
+// topCandidates is shortlist inside a graph, given each hypothesis's log-probability, [R, B]. It returns the n
+// candidates' own, and their indices among the B·V: both [R, n].
+func topCandidates(p, logProb *Node, n int) (logProbs, indices *Node) {
+	rows, blocks := p.Shape().Dim(0), p.Shape().Dim(2)/block
+	bounds := Reshape(Add(Log(blockMaxima(p)), InsertAxes(logProb, -1)), rows, -1)
+	_, best := topK(bounds, min(n, bounds.Shape().Dim(1)))
+	within := Add(Log(pick(Reshape(p, rows, -1, block), best)), InsertAxes(pick(logProb, DivScalar(best, blocks)), -1))
+	logProbs, at := topK(Reshape(within, rows, -1), n)
+	return logProbs, Add(MulScalar(pick(best, DivScalar(at, block)), block), ModScalar(at, block))
+}
+
+// topK is TopK along the rows of a matrix, with no sort for one value.
+func topK(x *Node, k int) (values, indices *Node) {
+	if k == 1 {
+		return ReduceAndKeep(x, ReduceMax, 1), InsertAxes(ArgMax(x, 1), -1)
+	}
+	return TopK(x, k, 1)
+}
+
+// pick takes from each row of x, [R, M, ...], the entries at that row's indices, [R, N]: [R, N, ...].
+func pick(x, indices *Node) *Node {
+	return Gather(x, Stack([]*Node{IotaLike(indices, 0), indices}, -1))
 }

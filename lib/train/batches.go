@@ -28,10 +28,13 @@ func (b Batch) Tokens() int {
 const window = 1000
 
 // Batches packs a dataset into batches of about BatchTokens on the longer side, epoch after epoch without end,
-// in an order that depends only on Seed. The batches have at most three shapes, since XLA compiles each.
+// in an order that depends only on Seed. The batches have at most three shapes.
 func (r Recipe) Batches(data Dataset) iter.Seq2[Batch, error] {
+	return r.batches(data, rowShapes(data.Total, data.Longest))
+}
+
+func (r Recipe) batches(data Dataset, shapes []lengths) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
-		shapes := rowShapes(data.Total, data.Longest)
 		open := make([]Batch, len(shapes)) // the unfinished batch of each shape
 		random := rand.New(rand.NewPCG(r.Seed, 1))
 		for pool, err := range data.pools(random) {
@@ -78,6 +81,17 @@ func rowShapes(total, longest lengths) []lengths {
 		}
 	}
 	return append(shapes, longest)
+}
+
+// oneShape is the size of every row on XLA, whose loop needs one. It follows from the recipe and not from the corpus,
+// so that a parent and its children share a compilation.
+func (r Recipe) oneShape(longest lengths) lengths {
+	const usual = 128 // if max_length is set far above what a corpus has, attention need not pay for it
+	length := max(longest.Source, longest.Target, 1)
+	length = min((length+usual-1)/usual*usual, max(r.MaxLength, length))
+	length = r.BatchTokens / max(r.BatchTokens/length, 1) // so that the rows fill the batch
+	length = max(length, longest.Source, longest.Target)
+	return lengths{length, length}
 }
 
 type row struct {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"time"
 
-	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
@@ -17,13 +17,13 @@ import (
 type Job struct {
 	Recipe
 	Dataset Dataset
-	// Dev scores averaged weights on the dev set. Higher is better.
-	Dev func(context.Context, transformer.Weights) (float64, error)
+	// Dev scores averaged weights on the dev set, and must not keep them. Higher is better.
+	Dev func(context.Context, transformer.DeviceWeights) (float64, error)
 
 	// Checkpoint, if set, is the file to which the state is saved: every SaveEvery, when interrupted, and at the end.
 	Checkpoint string
 	SaveEvery  time.Duration
-	// OnStep, if set, is called after every update, with the recent loss of a token, or 0 before any is known.
+	// OnStep, if set, is called after each execution, which makes one update or on XLA many, with the recent loss of a token.
 	OnStep func(p Progress, loss float64)
 }
 
@@ -47,7 +47,7 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	failure := backend.Try(func() {
 		l.stepper = NewStepper(b, &l.State, job.Recipe)
 		defer l.stepper.Close()
-		l.Weights, l.Moments, l.Progress.Average = nil, nil, nil // they live on the device until they are saved
+		l.stepper.forget(&l.State)
 		err = l.run(ctx)
 	})
 	if err = cmp.Or(failure, err); err != nil {
@@ -60,15 +60,16 @@ type loop struct {
 	Job
 	State
 	stepper *Stepper
-	unread  []*tensors.Tensor // the losses of the latest steps, still on the device
-	loss    float64           // the mean of those that were read last
+	loss    float64       // a moving average
+	pace    time.Duration // of an update, in the last execution
 	saved   time.Time
 }
 
 func (l *loop) run(ctx context.Context) error {
 	p := &l.Progress
-	resumedAt := p.Steps
-	for input := range l.stepper.Inputs(l.Dataset, p.Steps) {
+	next, stop := iter.Pull(l.stepper.Updates(l.Dataset))
+	defer stop()
+	for resumedAt := p.Steps; ; {
 		// Validation comes first in the loop so that a run interrupted in the middle of it resumes there.
 		if l.validationIsDue() {
 			if err := l.validate(ctx); err != nil && ctx.Err() == nil {
@@ -88,20 +89,48 @@ func (l *loop) run(ctx context.Context) error {
 			}
 		}
 
-		l.unread = append(l.unread, l.stepper.Step(input))
-		l.Step, p.Steps, p.Tokens = l.Step+1, p.Steps+1, p.Tokens+input.Tokens
-		if l.AverageCheckpoints > 0 && (p.Steps%(l.ValidateEvery/l.AverageCheckpoints) == 0 || p.Steps == l.MaxSteps) {
-			p.CheckpointSum = p.CheckpointSum.Plus(l.stepper.Weights())
+		updates := make([]Update, l.stride())
+		for i := range updates {
+			updates[i], _ = next()
 		}
-		if len(l.unread) == unreadLosses || l.validationIsDue() {
-			if err := l.readLosses(); err != nil {
-				return err
-			}
+		if err := l.advance(updates); err != nil {
+			return err
+		}
+		if l.AverageCheckpoints > 0 && (p.Steps%l.checkpointEvery() == 0 || p.Steps == l.MaxSteps) {
+			l.stepper.addCheckpoint()
 		}
 		if l.OnStep != nil {
 			l.OnStep(*p, l.loss)
 		}
 	}
+}
+
+// stride is the number of updates for the next execution: as many as can go before the host is needed again,
+// and few enough that an interruption is soon answered.
+func (l *loop) stride() int {
+	longest := 3 * time.Second
+	if l.Checkpoint != "" {
+		longest = min(longest, l.SaveEvery)
+	}
+	done, timely := l.Progress.Steps, max(1, int(longest/cmp.Or(l.pace, time.Hour)))
+	return min(timely, l.stepper.Most(), l.checkpointEvery()-done%l.checkpointEvery(), l.MaxSteps-done)
+}
+
+// checkpointEvery is the number of steps between the checkpoints that a validation averages.
+func (l *loop) checkpointEvery() int { return l.ValidateEvery / max(l.AverageCheckpoints, 1) }
+
+// advance makes some updates, and notes their losses.
+func (l *loop) advance(updates []Update) error {
+	p, start := &l.Progress, time.Now()
+	for i, loss := range l.stepper.Run(updates) {
+		l.Step, p.Steps, p.Tokens = l.Step+1, p.Steps+1, p.Tokens+updates[i].Tokens
+		if math.IsNaN(float64(loss)) || math.IsInf(float64(loss), 0) {
+			return l.diverged("the loss is")
+		}
+		p.IntervalLoss += float64(loss)
+		l.loss = 0.96*cmp.Or(l.loss, float64(loss)) + 0.04*float64(loss)
+	}
+	l.pace = time.Since(start) / time.Duration(len(updates))
 	return nil
 }
 
@@ -118,50 +147,27 @@ func (l *loop) validationIsDue() bool {
 // validate scores the average of the weights on the dev set, and keeps it if it is the best so far.
 func (l *loop) validate(ctx context.Context) error {
 	p, steps := &l.Progress, l.intervalSteps()
-	mean := l.stepper.Average()
-	if l.AverageCheckpoints > 0 {
-		mean = p.CheckpointSum.Over((steps*l.AverageCheckpoints + l.ValidateEvery - 1) / l.ValidateEvery)
-	}
-	if !mean.Finite() {
-		return l.diverged("the weights are", l.Step)
+	mean, finite := l.stepper.mean((steps + l.checkpointEvery() - 1) / l.checkpointEvery())
+	defer func() { backend.Free(mean...) }()
+	if !finite {
+		return l.diverged("the weights are")
 	}
 	score, err := l.Dev(ctx, mean)
 	if err != nil {
 		return err
 	}
-	p.Curve = append(p.Curve, Point{Step: l.Step, Loss: p.IntervalLoss / float64(steps), Dev: score})
-	p.CheckpointSum, p.IntervalLoss = nil, 0
-	if l.KeptValidation(*p) == len(p.Curve)-1 {
-		p.Best = mean
-	}
-	return nil
-}
-
-// unreadLosses is how many stay on the device. Fetching each at once would make a GPU wait.
-const unreadLosses = 25
-
-// readLosses fetches them.
-func (l *loop) readLosses() error {
-	defer func() { backend.Free(l.unread...); l.unread = nil }()
-	for i, t := range l.unread {
-		loss := float64(backend.Download[float32](l.stepper.backend, t)[0])
-		if math.IsNaN(loss) || math.IsInf(loss, 0) {
-			return l.diverged("the loss is", l.Step-len(l.unread)+i+1)
-		}
-		l.Progress.IntervalLoss += loss
-		l.loss += (loss - l.loss) / float64(i+1)
+	p.Curve, p.IntervalLoss = append(p.Curve, Point{Step: l.Step, Loss: p.IntervalLoss / float64(steps), Dev: score}), 0
+	if l.stepper.dropCheckpoints(); l.KeptValidation(*p) == len(p.Curve)-1 {
+		l.stepper.best, mean = mean, l.stepper.best
 	}
 	return nil
 }
 
 // save brings the state up to date and writes the checkpoint, but never replaces a good one with a bad one.
 func (l *loop) save() error {
-	if err := l.readLosses(); err != nil {
-		return err
-	}
-	l.Weights, l.Moments, l.Progress.Average, l.saved = l.stepper.Weights(), l.stepper.Moments(), l.stepper.Average(), time.Now()
-	if !l.Weights.Finite() || !l.Moments.Finite() {
-		return l.diverged("the weights are", l.Step)
+	defer func() { l.saved = time.Now() }()
+	if l.stepper.Download(&l.State); !l.Weights.Finite() || !l.Moments.Finite() {
+		return l.diverged("the weights are")
 	}
 	if l.Checkpoint == "" {
 		return nil
@@ -169,10 +175,10 @@ func (l *loop) save() error {
 	return l.Save(l.Checkpoint)
 }
 
-func (l *loop) diverged(what string, step int) error {
+func (l *loop) diverged(what string) error {
 	return fmt.Errorf("%w: %s not finite at step %d, at a learning rate of %.3g; the last good checkpoint is kept; "+
 		"try a lower learning rate, a longer warm-up or larger batches",
-		ErrDiverged, what, step, l.LearningRate(step, l.Config.Width))
+		ErrDiverged, what, l.Step, l.LearningRate(l.Step, l.Config.Width))
 }
 
 // admit refuses to resume on another corpus or recipe, and to carry moments over to another optimiser.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/search"
@@ -52,10 +53,26 @@ func newJob() Job {
 			BatchTokens: 100, Accumulate: 1, MaxLength: 20, AverageCheckpoints: 2, ValidateEvery: 6, MaxSteps: 20, Seed: 1,
 		},
 		Dataset: textOf(capitals(150, 1)),
-		Dev: func(ctx context.Context, w transformer.Weights) (float64, error) {
-			return 9 + float64(w[0][99]), ctx.Err()
+		Dev: func(ctx context.Context, w transformer.DeviceWeights) (float64, error) {
+			return 9 + float64(onHost(w[:1])[0][99]), ctx.Err()
 		},
 	}
+}
+
+func onHost(on transformer.DeviceWeights) (w transformer.Weights) {
+	for _, t := range on {
+		w = append(w, tensors.MustCopyFlatData[float32](t))
+	}
+	return w
+}
+
+// stepOnce returns the moments after one update, and its loss.
+func stepOnce(b *backend.Backend, state *State, r Recipe, batches ...Batch) transformer.Weights {
+	s, after := NewStepper(b, state, r), *state
+	defer s.Close()
+	loss := s.Run([]Update{s.Update(1, batches)})
+	s.Download(&after)
+	return append(after.Moments, loss)
 }
 
 func capitalsVocab() *wordpiece.Vocab {
@@ -107,7 +124,7 @@ func TestItLearns(t *testing.T) {
 		state, dev := newState(job), capitals(50, 2)
 		searcher := must(search.New(b, state.Trained, search.Options{Beam: 1, Extra: 2}))
 		defer searcher.Close()
-		job.Dev = func(ctx context.Context, w transformer.Weights) (right float64, err error) {
+		job.Dev = func(ctx context.Context, w transformer.DeviceWeights) (right float64, err error) {
 			err = searcher.SetWeights(w)
 			for i, line := range must(searcher.Translate(ctx, dev.Sources())) {
 				if line == dev[i].Target {
@@ -120,8 +137,8 @@ func TestItLearns(t *testing.T) {
 		if p.Curve[Recipe{Patience: 1}.KeptValidation(p)].Dev < 45 {
 			t.Errorf("%s in %s gets too few of 50 unseen sentences right: %v", c.Name, c.precision, p.Curve)
 		}
-		if n := b.Compilations(); !b.CompilesQuickly() && n > 5 {
-			t.Errorf("%d compilations, want one each for the gradient and the update, and three for the search", n)
+		if n := b.Compilations(); !b.CompilesQuickly() && n > 3 {
+			t.Errorf("%d compilations, want one each for training, averaging and search", n)
 		}
 	}
 }
@@ -235,10 +252,7 @@ func TestThreadsChangeNothingInRowsOfOddLength(t *testing.T) {
 	}
 	for _, batch := range []Batch{{full(9, 89), full(9, 81)}, {full(1, 97), full(1, 65)}, {full(8, 97), full(8, 97)}} {
 		on := func(threads int) transformer.Weights {
-			s := NewStepper(must(backend.New(fmt.Sprintf("go:parallelism=%d", threads))), state, recipe)
-			defer s.Close()
-			s.Step(s.Upload(1, []Batch{batch}))
-			return s.Moments()
+			return stepOnce(must(backend.New(fmt.Sprintf("go:parallelism=%d", threads))), state, recipe, batch)
 		}
 		want := on(1)
 		for _, threads := range []int{2, 3, 8} {
@@ -274,25 +288,31 @@ func TestStopsWhenDevStopsRisingAndKeepsTheBestAverage(t *testing.T) {
 	job, scores := newJob(), []float64{0, 0, 0, 5, 4, 6, 6, 5, 5, 9}
 	job.MaxSteps, job.Patience = 1000, 2
 	var averages []transformer.Weights
-	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
-		averages = append(averages, w)
+	job.Dev = func(_ context.Context, w transformer.DeviceWeights) (float64, error) {
+		averages = append(averages, onHost(w))
 		return scores[len(averages)-1], nil
 	}
-	var checkpoints transformer.Weights
+	var checkpoints []transformer.Weights
 	job.Checkpoint = filepath.Join(t.TempDir(), "checkpoint.npz") // saved before every step
 	job.OnStep = func(p Progress, _ float64) {
 		if end := job.EarliestEnd(p); end < p.Steps || end > 54 || p.Steps > 42 && end != 54 {
 			t.Errorf("at step %d the end is expected at %d", p.Steps, end)
 		}
 		if p.Steps-1 == 33 || p.Steps-1 == 36 {
-			checkpoints = checkpoints.Plus(must(Load(job.Checkpoint)).Weights)
+			checkpoints = append(checkpoints, must(Load(job.Checkpoint)).Weights)
 		}
 	}
 	got := train(t, newState(job), job)
 	if got.Step != 9*6 || distance(got.BestModel().Weights, averages[5]) != 0 {
 		t.Errorf("stopped at step %d with the best at validation %d, want 54 and 5", got.Step, job.KeptValidation(got.Progress))
 	}
-	if d := distance(averages[5], checkpoints.Over(2)); d > 1e-7 {
+	mean := checkpoints[0]
+	for i := range mean {
+		for j := range mean[i] {
+			mean[i][j] = (mean[i][j] + checkpoints[1][i][j]) / 2
+		}
+	}
+	if d := distance(averages[5], mean); d > 1e-7 {
 		t.Errorf("the sixth average is %g from the mean of steps 33 and 36", d)
 	}
 }
@@ -301,8 +321,8 @@ func TestAFixedNumberOfStepsKeepsTheLastAverage(t *testing.T) {
 	job := newJob()
 	job.AverageCheckpoints, job.ValidateEvery, job.Patience, job.MaxSteps = 2, 6, 0, 18
 	var averages []transformer.Weights
-	job.Dev = func(_ context.Context, w transformer.Weights) (float64, error) {
-		averages = append(averages, w)
+	job.Dev = func(_ context.Context, w transformer.DeviceWeights) (float64, error) {
+		averages = append(averages, onHost(w))
 		return 10 - float64(len(averages)), nil
 	}
 	if got := train(t, newState(job), job); len(averages) != 3 || distance(got.BestModel().Weights, averages[2]) != 0 {
@@ -346,10 +366,7 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	large.Source.Sentences = slices.Concat(two[0].Source.Sentences, two[1].Source.Sentences)
 	large.Target.Sentences = slices.Concat(two[0].Target.Sentences, two[1].Target.Sentences)
 	step := func(batches ...Batch) transformer.Weights { // Adam's moments are the gradient and its square
-		s := NewStepper(b, state, job.Recipe)
-		defer s.Close()
-		loss := s.Step(s.Upload(1, batches))
-		return append(s.Moments(), backend.Download[float32](b, loss))
+		return stepOnce(b, state, job.Recipe, batches...)
 	}
 	if d := distance(step(two...), step(large)); !(d < 1e-5) || distance(step(two[0]), step(large)) < 1e-3 {
 		t.Errorf("they differ by %g", d)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
@@ -38,7 +39,10 @@ type algorithm interface {
 }
 
 // coefficients are the scalars that change from update to update.
-type coefficients struct{ learningRate, size, decay *Node }
+type coefficients struct {
+	learningRate, size, decay *Node
+	precision                 dtypes.DType // of any matrix products
+}
 
 var algorithms = map[string]algorithm{}
 

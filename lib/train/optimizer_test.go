@@ -32,7 +32,7 @@ func TestLearningRatesAreThePapers(t *testing.T) {
 func descend(o Optimizer, dims []int, x []float32, gradients [][]float64) []float32 {
 	b := must(backend.Open())
 	p := b.Program("update", func(in []*graph.Node) []*graph.Node {
-		x, moments := o.update(transformer.Param{Dims: dims}, in[4], in[3], in[5:], coefficients{in[0], in[1], in[2]})
+		x, moments := o.update(transformer.Param{Dims: dims}, in[4], in[3], in[5:], coefficients{in[0], in[1], in[2], in[0].DType()})
 		return append([]*graph.Node{x}, moments...)
 	})
 	defer p.Close()

@@ -12,9 +12,12 @@ import (
 // step. Hypotheses that share a prefix share its slots, and the mask tells which slots lie on whose path. So when
 // the beam is reordered only the mask moves, and the keys and values stay where they were written.
 
+// CacheTensors is the length of either list.
+func (c Config) CacheTensors() int { return 1 + 2*len(c.layers("decoder")) }
+
 // ReadSource encodes uploaded Rows of one sentence each, and returns the source's cache.
 func (m *Model) ReadSource(source *Node) []*Node {
-	m.kernels = searchKernels
+	m.forSearch()
 	t := readRows(source)
 	encoded := m.encode(t)
 	cache := []*Node{ExpandAxes(IsPositive(t.segment), 1, 2)} // [R, 1, 1, S]
@@ -28,7 +31,7 @@ func (m *Model) ReadSource(source *Node) []*Node {
 // EmptyTarget returns a target cache with room for the given number of steps.
 func (m *Model) EmptyTarget(g *Graph, sentences, beam, steps int) []*Node {
 	cache := []*Node{Zeros(g, shapes.Make(dtypes.Bool, sentences, 1, beam, steps*beam))}
-	for range 2 * len(m.layers("decoder")) {
+	for range m.CacheTensors() - 1 {
 		cache = append(cache, Zeros(g, shapes.Make(m.Precision, sentences, m.Heads, steps*beam, m.Width/m.Heads)))
 	}
 	return cache
@@ -38,7 +41,7 @@ func (m *Model) EmptyTarget(g *Graph, sentences, beam, steps int) []*Node {
 // A hypothesis is the one at index parent of the last step's R·B, extended by the token previous; both are [R, B].
 // The scalar step counts from 0.
 func (m *Model) Next(source, target []*Node, parent, previous, step *Node) (*Node, []*Node) {
-	m.kernels = searchKernels
+	m.forSearch()
 	g, beam, slots := step.Graph(), parent.Shape().Dim(1), target[0].Shape().Dim(-1)
 	zero, slot := ZerosLike(step), MulScalar(step, beam)
 
@@ -70,15 +73,14 @@ func (m *Model) Next(source, target []*Node, parent, previous, step *Node) (*Nod
 	return m.project(x), updated
 }
 
-// Grow gives a target cache room for more steps.
-func Grow(target []*Node, steps int) []*Node {
-	extra := steps*target[0].Shape().Dim(2) - target[0].Shape().Dim(3)
-	if extra == 0 {
-		return target
+// Grow gives a tensor of a target cache room for so many slots.
+func Grow(x *Node, slots int) *Node {
+	axis := 2
+	if x.DType() == dtypes.Bool { // the mask
+		axis = 3
 	}
-	grown := []*Node{GrowRight(target[0], 3, extra, 0)}
-	for _, x := range target[1:] {
-		grown = append(grown, GrowRight(x, 2, extra, 0))
+	if x.Shape().Dim(axis) == slots {
+		return x
 	}
-	return grown
+	return GrowRight(x, axis, slots-x.Shape().Dim(axis), 0)
 }

@@ -125,6 +125,9 @@ func (c Config) Params() []Param {
 	return params
 }
 
+// Large is the Size from which a model keeps a GPU busy by itself.
+const Large = 10_000_000
+
 // Size is the number of weights in the model.
 func (c Config) Size() int {
 	size := 0

@@ -8,8 +8,6 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-	"github.com/heirloom-mt/heirloom/lib/backend"
 )
 
 // Dropout gives the probability of each kind. The first three are Tensor2Tensor's.
@@ -30,21 +28,9 @@ func (m *Model) WithDropout(rates Dropout, random *Node) *Model {
 
 // Randomness is the dropout generator's state for one batch. As it depends on nothing but the seed and the
 // batch's number, a resumed run has nothing to restore.
-func Randomness(b *backend.Backend, seed, batch uint64) *tensors.Tensor {
-	r := rand.New(rand.NewPCG(seed, batch))
-	state := make([]uint64, generator(b.Compute).StateShape().Size())
-	for i := range state {
-		state[i] = r.Uint64()
-	}
-	return backend.Upload(b, state, len(state))
-}
-
-// generator is the cheapest source of random bits that the backend has.
-func generator(b compute.Backend) compute.RNGAlgorithm {
-	if b.Capabilities().SupportsRNG(compute.RNGSplitMix64) {
-		return compute.RNGSplitMix64
-	}
-	return compute.RNGPhilox
+func Randomness(seed, batch uint64) []uint64 {
+	r := rand.NewPCG(seed, batch)
+	return []uint64{r.Uint64(), r.Uint64()}
 }
 
 // dropout zeroes values at random and scales up the rest.
@@ -60,9 +46,25 @@ func (m *Model) zeroSome(x *Node, rate float64) *Node {
 	if rate == 0 {
 		return x
 	}
-	g := x.Graph()
-	var bits *Node
-	m.random, bits = RNGBitGenerator(generator(g.Backend()), m.random, shapes.Make(dtypes.Uint16, x.Shape().Dimensions...))
-	keep := GreaterOrEqual(bits, Scalar(g, dtypes.Uint16, math.Round(rate*math.MaxUint16)))
-	return Where(keep, x, ScalarZero(g, x.DType()))
+	bits := m.randomBits(shapes.Make(dtypes.Uint16, x.Shape().Dimensions...))
+	keep := GreaterOrEqual(bits, ConstAs(bits, math.Round(rate*math.MaxUint16)))
+	return Where(keep, x, ScalarZero(x.Graph(), x.DType()))
+}
+
+// randomBits uses the Go backend's generator. XLA's writes its bits to memory, so there a hash of each value's index
+// takes its place, which is computed inside the kernel that needs it.
+func (m *Model) randomBits(shape shapes.Shape) (bits *Node) {
+	if onGo(m.random) {
+		m.random, bits = RNGBitGenerator(compute.RNGSplitMix64, m.random, shape)
+		return bits
+	}
+	g := m.random.Graph()
+	seed := func(i int) *Node { return ConvertDType(Reshape(Slice(m.random, AxisElem(i))), dtypes.Uint32) }
+	mix := func(x *Node, shift int, factor uint32) *Node { // a round of MurmurHash3's finaliser
+		return Mul(BitwiseXor(x, BitwiseShiftRightLogicalScalar(x, shift)), Const(g, factor))
+	}
+	index := Add(IotaFull(g, shapes.Make(dtypes.Uint32, shape.Dimensions...)), Const(g, m.drawn))
+	m.drawn += uint32(shape.Size())
+	hash := mix(Add(mix(Add(index, seed(0)), 16, 0x85ebca6b), seed(1)), 13, 0xc2b2ae35)
+	return ConvertDType(BitwiseShiftRightLogicalScalar(hash, 16), shape.DType)
 }

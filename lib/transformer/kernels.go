@@ -1,6 +1,8 @@
 package transformer
 
 import (
+	"math"
+
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
@@ -8,7 +10,7 @@ import (
 	"github.com/gomlx/gomlx/ml/nn"
 )
 
-// kernels are the implementations of the model's operations. Both sets compute the same functions.
+// kernels are the implementations of the model's operations. All sets compute the same functions.
 type kernels struct {
 	dense     func(x, w, b *Node) *Node // b may be nil
 	logits    func(x, embedding, b *Node) *Node
@@ -17,18 +19,39 @@ type kernels struct {
 	attention Attention
 }
 
-// trainingKernels have fast gradients, with the same bits on any number of threads.
-var trainingKernels = kernels{
-	dense:  denseByRows,
-	logits: func(x, embedding, b *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), b) },
-	layerNorm: func(x, gain, bias *Node, epsilon float64) *Node {
-		return ReshapeLike(layerNorm(Reshape(x, -1, x.Shape().Dim(-1)), InsertAxes(gain, 0), InsertAxes(bias, 0), epsilon), x)
+// xlaKernels leave fusing to the compiler.
+var xlaKernels = kernels{
+	dense: denseByRows,
+	logits: func(x, embedding, b *Node) *Node { // in bfloat16 they would have two or three digits, and often tie
+		exact := dtypes.Float32
+		if x.DType() == dtypes.Float64 {
+			exact = x.DType()
+		}
+		logits := Dot(x, embedding).WithAccumulatorDType(exact).WithOutputDType(exact).Einsum("rtd,vd->rtv")
+		if b == nil {
+			return logits
+		}
+		return Add(logits, ExpandLeftToRank(b, 3))
 	},
-	relu:      func(x *Node) *Node { return activation.Apply(activation.TypeRelu, x) },
+	layerNorm: normByRows,
+	relu:      relu,
 	attention: ScaledDotProduct,
 }
 
-// searchKernels are GoMLX's fused ones, which are faster where no gradient is taken.
+// trainingKernels have fast gradients on the Go backend, with the same bits on any number of threads.
+var trainingKernels = kernels{
+	dense:     denseByRows,
+	logits:    func(x, embedding, b *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), b) },
+	layerNorm: normByRows,
+	relu:      relu,
+	attention: func(h Heads) (output, _ *Node) { // keys first, as a softmax down columns suits vector instructions
+		queries := MulScalar(h.Queries, 1/math.Sqrt(float64(h.Queries.Shape().Dim(-1))))
+		weights := maskedSoftmax(einsum("rhlk,rhtk->rhlt", h.Keys, queries), Transpose(h.Mask, 2, 3), 2)
+		return einsum("rhlt,rhlk->rhtk", h.Dropout(weights), h.Values), nil
+	},
+}
+
+// searchKernels are the Go backend's fused ones, which are faster where no gradient is taken.
 var searchKernels = kernels{
 	dense:  func(x, w, b *Node) *Node { return nn.Dense(x, w, b, compute.DenseLayoutInputOutputs) },
 	logits: func(x, embedding, b *Node) *Node { return nn.Dense(x, embedding, b, compute.DenseLayoutOutputsInput) },
@@ -41,18 +64,29 @@ var searchKernels = kernels{
 	},
 }
 
+func (m *Model) forSearch() {
+	if onGo(m.weights["embedding"]) {
+		m.kernels = searchKernels
+	}
+}
+
 func denseByRows(x, w, b *Node) *Node {
 	d := x.Shape().Dimensions
 	return Reshape(affine(Reshape(x, -1, d[2]), w, b), d[0], d[1], -1)
 }
 
-// maskedSoftmax turns scores, [R, H, L, T], into attention weights that are 0 where visible, [R, 1, T, L], is false.
-// Keys come before queries, as a softmax down columns suits vector instructions better than one along rows.
-func maskedSoftmax(scores, visible *Node) *Node {
+func normByRows(x, gain, bias *Node, epsilon float64) *Node {
+	return ReshapeLike(layerNorm(Reshape(x, -1, x.Shape().Dim(-1)), InsertAxes(gain, 0), InsertAxes(bias, 0), epsilon), x)
+}
+
+func relu(x *Node) *Node { return activation.Apply(activation.TypeRelu, x) }
+
+// maskedSoftmax turns scores into attention weights along the keys' axis, which are 0 where visible is false.
+func maskedSoftmax(scores, visible *Node, axis int) *Node {
 	exact := scores
 	if scores.DType() == dtypes.BFloat16 {
 		exact = ConvertDType(scores, dtypes.Float32)
 	}
-	hide := Where(Transpose(visible, 2, 3), ConstAs(exact, 0), ConstAs(exact, -1e9))
-	return ConvertDType(softmax(Add(exact, hide), 2), scores.DType())
+	hide := Where(visible, ConstAs(exact, 0), ConstAs(exact, -1e9))
+	return ConvertDType(softmax(Add(exact, hide), axis), scores.DType())
 }

@@ -16,16 +16,21 @@ type Model struct {
 	Precision dtypes.DType
 
 	weights map[string]*Node
-	dtype   dtypes.DType // of the weights
+	dtype   dtypes.DType // of the vectors
 	parts   Parts
 	kernels kernels
 	rates   Dropout
-	random  *Node // the state of the dropout generator
+	random  *Node  // the state of the dropout generator
+	drawn   uint32 // how many values it has given
 }
 
 // New returns the model with these weights, in the order of c.Params. It has no dropout until WithDropout.
+// Its matrices may be in a lower precision than its vectors, as they are for search on a GPU.
 func New(c Config, weights []*Node) *Model {
-	m := &Model{Config: c, Precision: weights[0].DType(), dtype: weights[0].DType(), weights: map[string]*Node{}, kernels: trainingKernels}
+	m := &Model{Config: c, Precision: weights[0].DType(), dtype: weights[1].DType(), weights: map[string]*Node{}, kernels: xlaKernels}
+	if onGo(weights[0]) {
+		m.kernels = trainingKernels
+	}
 	for i, p := range c.Params() {
 		weights[i].AssertDims(p.Dims...)
 		m.weights[p.Name] = weights[i]
@@ -179,8 +184,8 @@ func (m *Model) attention(name string, x *Node, kv keyValues) *Node {
 // ScaledDotProduct is softmax(Q·Kᵀ/√K)·V: each query takes a mean of the values, weighted by how well their keys match it.
 func ScaledDotProduct(h Heads) (output, weights *Node) {
 	queries := MulScalar(h.Queries, 1/math.Sqrt(float64(h.Queries.Shape().Dim(-1))))
-	weights = maskedSoftmax(einsum("rhlk,rhtk->rhlt", h.Keys, queries), h.Mask)
-	return einsum("rhlt,rhlk->rhtk", h.Dropout(weights), h.Values), Transpose(weights, 2, 3)
+	weights = maskedSoftmax(einsum("rhtk,rhlk->rhtl", queries, h.Keys), h.Mask, 3)
+	return einsum("rhtl,rhlk->rhtk", h.Dropout(weights), h.Values), weights
 }
 
 // splitHeads turns [R, T, D] into [R, H, T, K].

@@ -34,7 +34,12 @@ func open(t *testing.T) *backend.Backend {
 // noisy returns weights in which no bias is 0 and no gain is 1.
 func noisy(c Config) Weights {
 	w, r := c.Init(1), rand.New(rand.NewPCG(2, 2))
-	return w.each(func(i, j int) float32 { return w[i][j] + 0.1*float32(r.NormFloat64()) })
+	for i := range w {
+		for j := range w[i] {
+			w[i][j] += 0.1 * float32(r.NormFloat64())
+		}
+	}
+	return w
 }
 
 // run evaluates f on a batch.
@@ -137,7 +142,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	// In float64, with one tensor moved along a direction.
 	w := noisy(small)
 	at := func(moved int, direction []float64, by float64) []*tensors.Tensor {
-		in := []*tensors.Tensor{sources.Upload(b), targets.Upload(b), Randomness(b, 1, 1)}
+		in := []*tensors.Tensor{sources.Upload(b), targets.Upload(b), backend.Upload(b, Randomness(1, 1), 2)}
 		for i, param := range params {
 			values := make([]float64, param.Size())
 			for j := range values {
@@ -173,7 +178,7 @@ func TestDropoutKeepsTheMeanAndChangesWithTheBatch(t *testing.T) {
 	})
 	defer p.Close()
 	draw := func(batch uint64) Weights {
-		return Download(b, p.Run(nil, backend.Upload(b, slices.Repeat([]float32{1}, n), n), Randomness(b, 1, batch)))
+		return Download(b, p.Run(nil, backend.Upload(b, slices.Repeat([]float32{1}, n), n), backend.Upload(b, Randomness(1, batch), 2)))
 	}
 	first := draw(1)
 	var dropped, sum float64

@@ -16,8 +16,13 @@ type Rows struct {
 	Length    int // of every row, padding included
 }
 
-// Upload lays the rows out on the device as [4, R, Length]: the four fields of tokens.
+// Upload copies the rows to the device, as [4, R, Length].
 func (r Rows) Upload(b *backend.Backend) *tensors.Tensor {
+	return backend.Upload(b, r.Flat(), 4, len(r.Sentences), r.Length)
+}
+
+// Flat lays out the four fields of tokens, one after another.
+func (r Rows) Flat() []int32 {
 	n := len(r.Sentences) * r.Length
 	data := make([]int32, 4*n)
 	ids, previous, position, segment := data[:n], data[n:], data[2*n:], data[3*n:]
@@ -32,7 +37,7 @@ func (r Rows) Upload(b *backend.Backend) *tensors.Tensor {
 			at += len(sentence)
 		}
 	}
-	return backend.Upload(b, data, 4, len(r.Sentences), r.Length)
+	return data
 }
 
 // tokens are Rows inside a graph. Every field is [R, Length], and 0 at padding.

@@ -34,30 +34,6 @@ func (c Config) Init(seed uint64) Weights {
 	return weights
 }
 
-// Plus returns w + other, where nil weights count as zero.
-func (w Weights) Plus(other Weights) Weights {
-	if w == nil {
-		return other
-	}
-	return w.each(func(i, j int) float32 { return w[i][j] + other[i][j] })
-}
-
-// Over returns w / n.
-func (w Weights) Over(n int) Weights {
-	return w.each(func(i, j int) float32 { return w[i][j] / float32(n) })
-}
-
-func (w Weights) each(value func(i, j int) float32) Weights {
-	out := make(Weights, len(w))
-	for i := range w {
-		out[i] = make([]float32, len(w[i]))
-		for j := range out[i] {
-			out[i][j] = value(i, j)
-		}
-	}
-	return out
-}
-
 // Finite reports whether no weight is infinite or NaN.
 func (w Weights) Finite() bool {
 	for _, values := range w {
@@ -70,9 +46,15 @@ func (w Weights) Finite() bool {
 	return true
 }
 
-// Upload copies the tensors that params describe to the device.
-func (w Weights) Upload(b *backend.Backend, params []Param) []*tensors.Tensor {
-	out := make([]*tensors.Tensor, len(params))
+// DeviceWeights are Weights on the device.
+type DeviceWeights = []*tensors.Tensor
+
+// Upload copies the tensors that params describe to the device. Nil weights stay nil.
+func (w Weights) Upload(b *backend.Backend, params []Param) DeviceWeights {
+	if w == nil {
+		return nil
+	}
+	out := make(DeviceWeights, len(params))
 	for i, p := range params {
 		out[i] = backend.Upload(b, w[i], p.Dims...)
 	}
@@ -80,10 +62,9 @@ func (w Weights) Upload(b *backend.Backend, params []Param) []*tensors.Tensor {
 }
 
 // Download copies tensors back from the device.
-func Download(b *backend.Backend, ts []*tensors.Tensor) Weights {
-	weights := make(Weights, len(ts))
-	for i, t := range ts {
-		weights[i] = backend.Download[float32](b, t)
+func Download(b *backend.Backend, ts DeviceWeights) (weights Weights) {
+	for _, t := range ts {
+		weights = append(weights, backend.Download[float32](b, t))
 	}
 	return weights
 }
