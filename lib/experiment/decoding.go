@@ -16,7 +16,7 @@ import (
 
 const translationFile = "translation.txt"
 
-// shardLines is the most work that an interruption can lose.
+// shardLines is the most work that an interruption can lose on a CPU. A GPU takes several shards at a time.
 const shardLines = 1024
 
 // A decoding writes the translation of some lines into a stage's folder, shard by shard.
@@ -42,14 +42,28 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 			decoder.Close()
 		}
 	}()
+	var group []string // the lines of the shards that are translated together, all but the last of them full
+	var numbers []int
+	flush := func() error {
+		tokensBefore := tokens
+		done, err := translateAll(lab, d.by, decoder, group, func(sentences, found int) {
+			tokens = tokensBefore + found
+			bar.Update(lines+min(sentences, len(group)), tokens)
+		})
+		for i := 0; i < len(numbers) && err == nil; i++ {
+			err = writeShard(d.shardPath(numbers[i]), Decoded{done.Lines[i*shardLines : min((i+1)*shardLines, len(group))], done.Counts, done.Backend})
+			done.Counts = nil
+		}
+		lines, group, numbers = lines+len(group), nil, nil
+		return err
+	}
 	err = corpus.Chunks(d.lines, shardLines)(func(shard []string) error {
-		path, linesBefore, tokensBefore := d.shardPath(n), lines, tokens
 		if n++; (n-1)%parts != part {
 			return nil
 		}
-		lines += len(shard)
-		done, err := readShard(path)
+		done, err := readShard(d.shardPath(n - 1))
 		if err == nil && len(done.Lines) == len(shard) {
+			lines += len(shard)
 			return nil
 		}
 		if decoder == nil {
@@ -57,19 +71,23 @@ func (d decoding) shards(lab *Lab, part, parts int) (n int, err error) {
 				return err
 			}
 		}
-		done, err = translateAll(lab, d.by, decoder, shard, func(sentences, found int) {
-			tokens = tokensBefore + found
-			bar.Update(linesBefore+min(sentences, len(shard)), tokens)
-		})
-		if err != nil {
-			return err
+		group, numbers = append(group, shard...), append(numbers, n-1)
+		if hungry, ok := decoder.(interface{ GroupSize() int }); ok && len(group) < hungry.GroupSize() {
+			return nil
 		}
-		return stage.WriteFile(path, func(w io.Writer) error {
-			zipped := gzip.NewWriter(w) // for its checksum
-			return cmp.Or(gob.NewEncoder(zipped).Encode(done), zipped.Close())
-		})
+		return flush()
 	})
+	if err == nil && group != nil {
+		err = flush()
+	}
 	return n, err
+}
+
+func writeShard(path string, shard Decoded) error {
+	return stage.WriteFile(path, func(w io.Writer) error {
+		zipped := gzip.NewWriter(w) // for its checksum
+		return cmp.Or(gob.NewEncoder(zipped).Encode(shard), zipped.Close())
+	})
 }
 
 // translateAll refuses a system's output unless it has a line for each line.

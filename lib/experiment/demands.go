@@ -51,6 +51,7 @@ func (lab *Lab) demands(s Stage) (d Demands) {
 	if demander, ok := s.(Demander); ok {
 		d = demander.Demands(lab)
 	}
+	d.WholeGPU = d.WholeGPU || d.GPU && d.Weights >= transformer.Large
 	if max(d.Weights, lab.weightsOf(lab.Scale.Recipe)) < transformer.Large {
 		d.Cores, d.Megabytes = cmp.Or(d.Cores, 1), cmp.Or(d.Megabytes, 2000)
 	}

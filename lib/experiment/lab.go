@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -37,7 +38,8 @@ type Lab struct {
 	ctx       context.Context // kept here, since a notebook's cells have none to pass
 	code      *code.Index
 	precision string
-	backend   func() (*backend.Backend, error) // opened at first use: loading a result needs none
+	opened    func() (*backend.Backend, error) // at first use: loading a result needs none
+	autotune  *atomic.Bool                     // whether a large model is to be trained, as far as is known by then
 	fail      func(error)
 	readings  *sync.Map // a user's files and the catalogue's entries, each read once
 }
@@ -59,23 +61,33 @@ func OpenCatalog(dir string, display report.Display) catalog.Catalog {
 
 // NewLab returns a lab on the store in Home. Cancelling ctx stops its work, which resumes at the next run.
 func NewLab(ctx context.Context, scale recipe.Scale, seed uint64, display report.Display) *Lab {
+	autotune := new(atomic.Bool)
 	return &Lab{
 		Scale: scale, Seed: seed, Display: display, Store: OpenStore(display), Stdin: os.Stdin, ctx: ctx,
 		Catalog:   OpenCatalog(filepath.Join(Home(), "corpora"), display),
 		code:      Code(),
 		precision: os.Getenv("HEIRLOOM_PRECISION"),
 		readings:  new(sync.Map),
-		backend:   sync.OnceValues(func() (*backend.Backend, error) { return OpenBackend(display) }),
+		opened:    sync.OnceValues(func() (*backend.Backend, error) { return openBackend(display, autotune.Load()) }),
+		autotune:  autotune,
 		fail:      endCell,
 	}
 }
 
 // OpenBackend opens the default backend, and says which it is and what is wrong with it.
 func OpenBackend(display report.Display) (*backend.Backend, error) {
-	b, err := backend.Open()
+	return openBackend(display, false)
+}
+
+// AutotuningCache is where XLA keeps which kernels are the fastest on a kind of GPU.
+func AutotuningCache() string { return filepath.Join(Home(), "autotuning") }
+
+func openBackend(display report.Display, autotune bool) (*backend.Backend, error) {
+	b, err := backend.OpenAutotuned(map[bool]string{true: AutotuningCache()}[autotune])
 	if err != nil {
 		return nil, err
 	}
+	b.OnCompile = func(name string) { display.Logf("Compiling the graph for %s, once in this process", name) }
 	display.Logf("Backend: %s", b)
 	for _, warning := range b.Warnings() {
 		_, _ = fmt.Fprintln(display.Log, "Warning:", warning) // not news, which a notebook would wipe
@@ -85,6 +97,14 @@ func OpenBackend(display report.Display) (*backend.Backend, error) {
 
 // Backend returns where the lab's graphs run. The first call opens it.
 func (lab *Lab) Backend() (*backend.Backend, error) { return lab.backend() }
+
+func (lab *Lab) backend() (*backend.Backend, error) {
+	b, err := lab.opened()
+	if err != nil {
+		return nil, err
+	}
+	return b.On(stage.GPU(lab.ctx)), nil
+}
 
 // Context is cancelled when the lab's work should stop.
 func (lab *Lab) Context() context.Context { return lab.ctx }
@@ -99,18 +119,21 @@ func (lab *Lab) Resolve(values ...any) error {
 }
 
 // Run carries out several plans, such as notebooks', and calls done for each in order as soon as it can.
-// Independent stages run side by side if the machine has the cores for it. A GPU's memory is for one.
+// Independent stages run side by side if the machine has the cores for it: small ones on one GPU, and large ones on several.
 func (lab *Lab) Run(plans []*Plan, done func(plan int, err error)) {
-	steps, slots := make([]stage.Plan, len(plans)), 1
+	steps, machine := make([]stage.Plan, len(plans)), stage.Machine{Slots: 1}
 	for i, plan := range plans {
 		steps[i] = plan.Steps
 	}
 	if slices.ContainsFunc(slices.Concat(steps...), func(s stage.Step) bool { return s.GPU && !s.Stored }) {
-		if b, err := lab.backend(); err == nil && !b.IsGPU() {
-			slots = min(runtime.GOMAXPROCS(0), 4)
+		if b, err := lab.backend(); err == nil {
+			machine.Slots = min(runtime.GOMAXPROCS(0), stage.SharesOfGPU*b.Devices())
+			if !b.CompilesQuickly() {
+				machine = stage.Machine{Slots: max(machine.Slots, b.Devices()), GPUs: b.Devices()}
+			}
 		}
 	}
-	lab.Store.Run(lab.ctx, steps, slots, done)
+	lab.Store.Run(lab.ctx, steps, machine, done)
 }
 
 // worker runs a stage's code with the scheduler's context. There lab.Check fails the stage, and not the program.

@@ -68,7 +68,10 @@ func (p *Plan) add(s Stage) (key string, err error) {
 
 // schedule adds what a step that has yet to be computed asks of the scheduler.
 func (p *Plan) schedule(s Stage, step *stage.Step) error {
-	step.Resources = p.lab.demands(s).Resources
+	demands := p.lab.demands(s)
+	if step.Resources = demands.Resources; demands.WholeGPU && demands.Training > 0 {
+		p.lab.autotune.Store(true)
+	}
 	if sharded, ok := s.(Sharded); ok {
 		step.Parts, step.ComputePart = sharded.Parts(p.lab), func(ctx context.Context, dir string, part int) error {
 			return p.lab.worker(ctx, func(lab *Lab) error { return sharded.ComputePart(lab, dir, part) })

@@ -91,7 +91,7 @@ func (s *Searcher) GroupSize() int {
 	if s.backend.IsGPU() {
 		return 32 << 10
 	}
-	return 2 << 10
+	return 1 << 10
 }
 
 // Search returns the best translation of each source.

@@ -6,16 +6,30 @@ import (
 	"slices"
 )
 
-// Run stores the missing steps of several plans, up to slots at a time, and calls done for each plan in order as soon
+// A Machine says how many steps may run at a time, and on how many GPUs.
+type Machine struct{ Slots, GPUs int }
+
+// SharesOfGPU is how many steps may run on one GPU, unless one takes it whole.
+const SharesOfGPU = 4
+
+type gpuKey struct{}
+
+// GPU is the one that the scheduler gave to the step with this context, counted from 0.
+func GPU(ctx context.Context) int {
+	gpu, _ := ctx.Value(gpuKey{}).(int)
+	return gpu
+}
+
+// Run stores the missing steps of several plans, and calls done for each plan in order as soon
 // as it can. Slots that an early plan leaves idle go to a later one. A step that fails stops only the plans that need it.
-func (s *Store) Run(ctx context.Context, plans []Plan, slots int, done func(plan int, err error)) {
+func (s *Store) Run(ctx context.Context, plans []Plan, m Machine, done func(plan int, err error)) {
 	ctx, cancel := context.WithCancel(ctx)
-	run := schedule{store: s, failures: make([]error, len(plans)), started: map[string]bool{}, stored: map[string]bool{}, results: make(chan result)}
+	run := schedule{store: s, shares: make([]int, m.GPUs), failures: make([]error, len(plans)), started: map[string]bool{}, stored: map[string]bool{}, results: make(chan result)}
 	for _, plan := range plans {
 		run.plans = append(run.plans, plan.Missing())
 	}
 	for next := 0; next < len(plans); {
-		run.start(ctx, max(1, slots))
+		run.start(ctx, max(1, m.Slots))
 		if run.failures[next] != nil || !slices.ContainsFunc(run.plans[next], func(step Step) bool { return !run.stored[step.Key] }) {
 			done(next, run.failures[next])
 			next++
@@ -35,12 +49,14 @@ type schedule struct {
 
 	started, stored map[string]bool // by key
 	running         int
+	shares          []int // of each GPU, those that are taken
 	results         chan result
 }
 
 type result struct {
-	key string
-	err error
+	key         string
+	gpu, shares int
+	err         error
 }
 
 // start fills the free slots with steps that have all they need. Those for a GPU go last, so that nothing is trained
@@ -54,18 +70,39 @@ func (s *schedule) start(ctx context.Context, slots int) {
 					break
 				}
 				if step.GPU == gpu && !s.started[step.Key] && !slices.ContainsFunc(step.After, missing) {
-					s.started[step.Key], s.running = true, s.running+1
-					go func() { s.results <- result{step.Key, s.store.Fill(ctx, step)} }()
+					s.launch(ctx, step)
 				}
 			}
 		}
 	}
 }
 
+// launch starts a step, on the least busy GPU if it needs one, unless that has no room.
+func (s *schedule) launch(ctx context.Context, step Step) {
+	r := result{key: step.Key}
+	if step.GPU && len(s.shares) > 0 {
+		if r.gpu, r.shares = slices.Index(s.shares, slices.Min(s.shares)), 1; step.WholeGPU {
+			r.shares = SharesOfGPU
+		}
+		if s.shares[r.gpu]+r.shares > SharesOfGPU {
+			return
+		}
+		s.shares[r.gpu] += r.shares
+		ctx = context.WithValue(ctx, gpuKey{}, r.gpu)
+	}
+	s.started[step.Key], s.running = true, s.running+1
+	go func() {
+		r.err = s.store.Fill(ctx, step)
+		s.results <- r
+	}()
+}
+
 // await waits for one step to end.
 func (s *schedule) await() {
 	r := <-s.results
-	s.stored[r.key], s.running = r.err == nil, s.running-1
+	if s.stored[r.key], s.running = r.err == nil, s.running-1; r.shares > 0 {
+		s.shares[r.gpu] -= r.shares
+	}
 	for i, plan := range s.plans {
 		if _, needed := plan.Find(r.key); needed {
 			s.failures[i] = cmp.Or(s.failures[i], r.err)

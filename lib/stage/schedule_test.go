@@ -11,7 +11,7 @@ import (
 // run returns each plan's error, and requires that done is called for all in order.
 func (f *fake) run(ctx context.Context, slots int, plans ...Plan) (errs []error) {
 	f.t.Helper()
-	f.Run(ctx, plans, slots, func(plan int, err error) {
+	f.Run(ctx, plans, Machine{Slots: slots}, func(plan int, err error) {
 		if plan != len(errs) {
 			f.t.Errorf("plan %d is done after %d others", plan, len(errs))
 		}
@@ -82,5 +82,35 @@ func TestRunSkipsStoredStepsAndTrainsLast(t *testing.T) {
 	must(t, f.run(t.Context(), 1, Plan{stored, model, f.step("data")})[0])
 	if !slices.Equal(f.written, []string{"data/" + first, "data/" + second, "model/" + first, "model/" + second}) {
 		t.Errorf("wrote %v", f.written)
+	}
+}
+
+func TestSmallStepsShareAGPUAndLargeOnesDoNot(t *testing.T) {
+	for _, c := range []struct {
+		whole    bool
+		together int
+	}{{true, 2}, {false, 2 * SharesOfGPU}} {
+		f := newFake(t)
+		var plan Plan
+		var on [2]atomic.Int32
+		var arrived atomic.Int32
+		full := make(chan struct{})
+		for i := range 12 {
+			step := f.step(string(rune('a' + i)))
+			step.GPU, step.WholeGPU = true, c.whole
+			step.Compute = func(ctx context.Context, _ string, _ *Record) error {
+				defer on[GPU(ctx)].Add(-1)
+				if n := int(on[GPU(ctx)].Add(1)); n > c.together/2 {
+					t.Errorf("%+v: %d steps on one GPU", c, n)
+				}
+				if int(arrived.Add(1)) == c.together {
+					close(full)
+				}
+				<-full
+				return nil
+			}
+			plan = append(plan, step)
+		}
+		f.Run(t.Context(), []Plan{plan}, Machine{Slots: 100, GPUs: 2}, func(_ int, err error) { must(t, err) })
 	}
 }

@@ -46,6 +46,7 @@ type Step struct {
 // Resources are what a step should be given on a cluster.
 type Resources struct {
 	GPU              bool
+	WholeGPU         bool // it keeps one busy, or needs its memory
 	Cores, Megabytes int
 }
 
