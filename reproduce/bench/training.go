@@ -37,7 +37,7 @@ func (w *Workload) training(ctx context.Context, b *backend.Backend, use func(ti
 			times.marks = append(times.marks, mark{time.Now(), p.Steps, p.Tokens})
 		}
 	}
-	job.Dev = func(ctx context.Context, weights transformer.Weights) (float64, error) {
+	job.Dev = func(ctx context.Context, weights transformer.DeviceWeights) (float64, error) {
 		err := searcher.SetWeights(weights)
 		if err == nil {
 			_, err = searcher.Search(ctx, w.Dev)

@@ -74,5 +74,5 @@ func learn(ctx context.Context, b *backend.Backend, c transformer.Config, pairs 
 	recipe := train.Recipe{Optimizer: train.Optimizer{Name: "adam", Warmup: 40, Rate: 0.03, Beta2: 0.98},
 		Smoothing: 0.1, BatchTokens: 256, Accumulate: 1, MaxLength: 8, ValidateEvery: interval, MaxSteps: steps, Seed: 1}
 	return train.Run(ctx, b, train.Untrained(c, recipe), train.Job{Recipe: recipe, Dataset: train.InMemory(pairs),
-		Dev: func(context.Context, transformer.Weights) (float64, error) { return 0, nil }})
+		Dev: func(context.Context, transformer.DeviceWeights) (float64, error) { return 0, nil }})
 }
