@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -58,7 +57,7 @@ func Alone(ctx context.Context, model string, display report.Display) (training,
 // openBackend autotunes for the big model, as a run at the papers' scale does.
 func openBackend(model string) (*backend.Backend, error) {
 	if model == "big" {
-		return backend.OpenAutotuned(filepath.Join(experiment.Home(), "autotuning"))
+		return backend.OpenAutotuned(experiment.AutotuningCache())
 	}
 	return backend.Open()
 }

@@ -35,13 +35,15 @@ func Verify(ctx context.Context, b *backend.Backend) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	learnt, err := learn(ctx, b, config, pairs, 200, 200)
-	got, stepErr := learn(ctx, b, config, pairs, 10, 1) // later, rounding errors have grown apart
-	want, cpuErr := learn(ctx, cpu, config, pairs, 10, 1)
+	learnt, err := learn(ctx, b, config, pairs, train.Recipe{BatchTokens: 256, MaxSteps: 200, ValidateEvery: 200})
+	// Backends pack other batches, so these hold every pair many times over. After ten steps, rounding errors grow apart.
+	stepwise := train.Recipe{BatchTokens: 4096, MaxSteps: 10, ValidateEvery: 1}
+	got, stepErr := learn(ctx, b, config, pairs, stepwise)
+	want, cpuErr := learn(ctx, cpu, config, pairs, stepwise)
 	if err = cmp.Or(err, stepErr, cpuErr); err != nil {
 		return "", err
 	}
-	tolerance := 0.01 // of TF32, which a GPU uses for float32
+	tolerance := 0.01
 	if b.Precision == dtypes.BFloat16 {
 		tolerance = 0.05
 	}
@@ -69,10 +71,10 @@ func Verify(ctx context.Context, b *backend.Backend) (string, error) {
 	return "a test model learns on it, and its losses and translations agree with the Go backend's", nil
 }
 
-// learn trains without dropout, whose random bits differ between backends. The curve has the loss of each interval.
-func learn(ctx context.Context, b *backend.Backend, c transformer.Config, pairs []train.Pair, steps, interval int) (*train.State, error) {
-	recipe := train.Recipe{Optimizer: train.Optimizer{Name: "adam", Warmup: 40, Rate: 0.03, Beta2: 0.98},
-		Smoothing: 0.1, BatchTokens: 256, Accumulate: 1, MaxLength: 8, ValidateEvery: interval, MaxSteps: steps, Seed: 1}
+// learn completes a recipe and trains without dropout, whose masks differ between backends. The curve has the loss of each interval.
+func learn(ctx context.Context, b *backend.Backend, c transformer.Config, pairs []train.Pair, recipe train.Recipe) (*train.State, error) {
+	recipe.Optimizer = train.Optimizer{Name: "adam", Warmup: 40, Rate: 0.03, Beta2: 0.98}
+	recipe.Smoothing, recipe.Accumulate, recipe.MaxLength, recipe.Seed = 0.1, 1, 8, 1
 	return train.Run(ctx, b, train.Untrained(c, recipe), train.Job{Recipe: recipe, Dataset: train.InMemory(pairs),
 		Dev: func(context.Context, transformer.DeviceWeights) (float64, error) { return 0, nil }})
 }
