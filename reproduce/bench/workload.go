@@ -27,10 +27,10 @@ type Workload struct {
 	Recipe train.Recipe       `json:"recipe"`
 	// Pairs have a file of their own, so that they add nothing to the memory of a process that only decodes.
 	Pairs []train.Pair `json:"-"`
-	// Steps are timed, after Warmup where nothing needs compiling. A peer's batches get StepTokens real tokens, like ours.
+	// Steps are timed, after Warmup where nothing needs compiling.
 	Warmup      int     `json:"warmup"`
 	Steps       int     `json:"steps"`
-	StepTokens  int     `json:"step_tokens"`
+	StepTokens  int     `json:"step_tokens"`  // real target tokens in a peer's batch: what ours would hold with no padding
 	SourceRatio float64 `json:"source_ratio"` // source tokens for each target token
 
 	Dev     []transformer.Sentence `json:"dev"`
@@ -76,15 +76,19 @@ func newWorkload(lab *experiment.Lab, model string, gpu bool) (*Workload, error)
 		w.Warmup, w.Steps, sentences = 2, 10, 16
 	}
 	w.Pairs = train.Encode(text, vocab, w.Recipe.MaxLength)
-	w.Sources = sourcesOf(train.Encode(dev.Sample(sentences, 1), vocab, w.Recipe.MaxLength), 0, sentences)
+	devSources := sourcesOf(train.Encode(dev.Sample(len(dev), 1), vocab, w.Recipe.MaxLength), 0, len(dev))
+	w.Sources = devSources[:min(sentences, len(devSources))]
 	w.Dev = w.Sources
 	if gpu { // a GPU is filled only by a large file, and the papers' is news, whose sentences are seldom short
 		w.Steps, w.Sources = min(500, w.Recipe.ValidateEvery), sourcesOf(w.Pairs, 16, 4096)
-		if w.Dev = sourcesOf(train.Encode(dev, vocab, w.Recipe.MaxLength), 0, len(dev)); w.Config.Vocab == paper.Vocab {
-			w.Dev = sourcesOf(w.Pairs, 16, 2000)
+		if w.Dev = devSources; w.Config.Vocab == paper.Vocab {
+			w.Dev = sourcesOf(w.Pairs, 16, 2000) // the size of newsdev2018
 		}
 	}
-	return w, w.count()
+	total := train.InMemory(w.Pairs).Total
+	w.SourceRatio = float64(total.Source) / float64(total.Target)
+	w.StepTokens = int(float64(w.Recipe.BatchTokens) / max(1, w.SourceRatio))
+	return w, nil
 }
 
 // sourcesOf returns the first n sources that have at least so many tokens.
@@ -95,22 +99,6 @@ func sourcesOf(pairs []train.Pair, shortest, n int) (sources []transformer.Sente
 		}
 	}
 	return sources
-}
-
-// count sets StepTokens and SourceRatio.
-func (w *Workload) count() error {
-	const sample = 100
-	data, batches, tokens := train.InMemory(w.Pairs), 0, 0
-	for batch, err := range w.Recipe.Batches(data) {
-		if err != nil {
-			return err
-		}
-		if batches, tokens = batches+1, tokens+batch.Tokens(); batches == sample {
-			break
-		}
-	}
-	w.StepTokens, w.SourceRatio = tokens/sample, float64(data.Total.Source)/float64(data.Total.Target)
-	return nil
 }
 
 // toSourceLength is a search that stops at the source's length, which is about where a trained model would.

@@ -1,4 +1,4 @@
-"""Training batches for PyTorch, made beforehand, with as many real tokens as Heirloom's."""
+"""Training batches for PyTorch, made beforehand, with no fewer real tokens than ours."""
 
 import math
 import random
