@@ -1,8 +1,6 @@
 package backend
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,49 +59,5 @@ func TestOnlyAScalarBuildIsWarnedAbout(t *testing.T) {
 	}
 	if warned := strings.Contains(strings.Join(b.Warnings(), ""), "GOEXPERIMENT=simd"); warned == SIMD {
 		t.Errorf("SIMD is %v, and the warnings are %q", SIMD, b.Warnings())
-	}
-}
-
-// fake puts a program that prints output alone on the PATH.
-func fake(t *testing.T, name, output string) {
-	t.Helper()
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\necho '"+output+"'\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", dir)
-}
-
-func TestCUDAIsChosenWhereThereIsAGPU(t *testing.T) {
-	onGPU := map[bool]string{true: "xla:cuda", false: "go"}[XLA]
-	for _, c := range []struct{ listing, visible, want string }{
-		{"GPU 0: NVIDIA H100 (UUID: GPU-0)", "0", onGPU},
-		{"GPU 0: NVIDIA H100 (UUID: GPU-0)", "", "go"},
-		{"No devices were found", "0", "go"},
-	} {
-		fake(t, "nvidia-smi", c.listing)
-		t.Setenv("CUDA_VISIBLE_DEVICES", c.visible)
-		if got := defaultConfig(); got != c.want {
-			t.Errorf("%+v: got %s", c, got)
-		}
-	}
-}
-
-func TestJAXPluginIsFound(t *testing.T) {
-	site := t.TempDir()
-	fake(t, "python3", "/nowhere\n"+site)
-	t.Setenv("XLA_FLAGS", "--other")
-	t.Setenv("GOPJRT_CUDA_CHECKS", "")
-	if got := useJAXPlugin(); got != "" {
-		t.Errorf("found %s without JAX", got)
-	}
-	plugin, cuda := filepath.Join(site, "jax_plugins", "xla_cuda13", "xla_cuda_plugin.so"), filepath.Join(site, "nvidia", "cu13")
-	for _, path := range []string{plugin, filepath.Join(cuda, "nvvm")} {
-		if err := os.MkdirAll(path, 0o755); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got := useJAXPlugin(); got != plugin || os.Getenv("XLA_FLAGS") != "--other --xla_gpu_cuda_data_dir="+cuda {
-		t.Errorf("got %s with XLA_FLAGS=%s", got, os.Getenv("XLA_FLAGS"))
 	}
 }

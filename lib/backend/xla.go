@@ -3,32 +3,61 @@
 package backend
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/go-xla/compute/xla"
-	_ "github.com/gomlx/go-xla/compute/xla/autoinstall" // lets go-xla download its plugin on first use
+	"github.com/gomlx/go-xla/installer"
 )
 
 // XLA tells whether this build has the XLA backends, which need cgo.
 const XLA = true
 
+// downloadPlugin installs one plugin by its name. go-xla's autoinstall is not linked, as it would fetch them all.
+var downloadPlugin = func(name string) error { return installer.AutoInstallPlugin(name, "", true, installer.Normal) }
+
 // openXLA opens a PJRT plugin, given as "cpu", "cuda" or a path, with go-xla's options after commas.
 func openXLA(config string, flags []string) (compute.Backend, string, error) {
-	plugin, options, _ := strings.Cut(config, ",")
-	if plugin == "cuda" {
-		// A plugin that JAX has installed saves a download of gigabytes, and needs no network.
-		if path := useJAXPlugin(); path != "" {
-			plugin = path
-			addFlags(path, flags...)
-		}
+	name, options, _ := strings.Cut(config, ",")
+	if name == "" {
+		name = map[bool]string{false: "cpu", true: "cuda"}[len(cards()) > 0]
 	}
-	b, err := xla.NewWithOptions(plugin+",tf32=false,"+options, nil)
-	if err != nil {
+	open := func(name string) (compute.Backend, string, error) {
+		b, err := xla.NewWithOptions(name+",tf32=false,"+options, nil)
+		if err != nil {
+			return nil, "", err
+		}
+		if b.IsCUDA() {
+			return b, "xla:cuda", nil
+		}
+		return b, "xla:cpu", nil
+	}
+	if name == "cuda" {
+		cards := cards()
+		p, err := choosePlugin(cards)
+		if err != nil {
+			return nil, "", err
+		}
+		p.setEnvironment()
+		addFlags(p.path, flags...)
+		b, name, err := open(p.path)
+		if err != nil {
+			err = p.explain(err, cards)
+		}
+		return b, name, err
+	}
+	if err := installByName(name); err != nil {
 		return nil, "", err
 	}
-	if b.IsCUDA() {
-		return b, "xla:cuda", nil
+	return open(name)
+}
+
+// installByName leaves alone a plugin that the user has given by its path or its folder.
+func installByName(name string) error {
+	if filepath.IsAbs(name) || os.Getenv(searchPath) != "" || !mayInstall() {
+		return nil
 	}
-	return b, "xla:cpu", nil
+	return offStdout(func() error { return downloadPlugin(name) })
 }

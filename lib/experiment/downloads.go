@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/stage"
 )
@@ -31,11 +32,16 @@ func (p *Plan) Obtain() error {
 	return p.lab.Catalog.Obtain(p.lab.ctx, p.downloads(func(e catalog.Entry) bool { return e.Streamed }))
 }
 
-// GoOffline obtains all the plan's corpora, so that machines with no network can carry it out.
+// GoOffline obtains all the plan's corpora and XLA for CUDA, so that machines with no network can carry it out.
+// The smoke scale downloads nothing.
 func (p *Plan) GoOffline() error {
+	missing := p.Steps.Missing()
 	err := p.Obtain()
 	if err == nil {
-		_, err = p.extract(p.Steps.Missing())
+		_, err = p.extract(missing)
+	}
+	if err == nil && p.lab.Scale.Name != "smoke" && slices.ContainsFunc(missing, func(s stage.Step) bool { return s.GPU }) {
+		err = backend.PrepareOfflineGPUs()
 	}
 	return err
 }

@@ -142,11 +142,10 @@ func (r Race) bestBatch(ctx context.Context, e *Entry) (best Measurement, _ erro
 		if err == nil && m.Rate <= 0 {
 			err = fmt.Errorf("it measured nothing: %s", m.Note)
 		}
-		if err != nil && best.Rate == 0 {
-			return best, err
-		}
-		if err != nil {
+		if err != nil && best.Rate > 0 {
 			break
+		} else if err != nil {
+			return best, err
 		}
 		if m.Rate > best.Rate {
 			best, e.Batch = m, size

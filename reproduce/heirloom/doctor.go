@@ -17,11 +17,17 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var installCUDA bool
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the build, the backend and the folders, and say how to mend what is wrong",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if installCUDA {
+				if err := backend.InstallCUDA(); err != nil {
+					return err
+				}
+			}
 			table := report.Table{Header: []string{"Check", "State", "Finding"}}
 			var problems error
 			for _, c := range []struct {
@@ -38,6 +44,8 @@ func doctorCommand() *cobra.Command {
 			return cmp.Or(report.Display{Out: cmd.OutOrStdout()}.Show(table), problems)
 		},
 	}
+	cmd.Flags().BoolVar(&installCUDA, "install-cuda", false, "first install XLA for CUDA 12, for an older GPU or for nodes with no network; this machine needs no GPU")
+	return cmd
 }
 
 func checkBuild(context.Context) (string, error) {
