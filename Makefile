@@ -16,6 +16,7 @@ RACE := $(if $(filter 1,$(CGO_ENABLED)),-race)
 DIST := .dist
 BENCH_MODELS := laptop base
 BENCH_RUNS := 5
+QEMU := qemu-aarch64
 NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
 PYTHON_FILES := $(shell find reproduce -name '*.py')
 LINT_VERSION := v2.15.0
@@ -23,7 +24,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune seeds test-peers test-slurm test-big gpu-check
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune seeds test-peers test-slurm test-big gpu-check build-arm test-arm
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -31,6 +32,11 @@ quickstart: build ## the default: run 00-quickstart into results/ and print its 
 
 build: ## build bin/heirloom
 	go build -o bin/heirloom ./reproduce/heirloom
+
+build-arm: ## build the command for Arm Macs and Arm Linux into .dist/, with the Go backend alone
+	@set -ex; for os in darwin linux; do \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=arm64 go build -o "$(DIST)/heirloom-$$os-arm64.bin" ./reproduce/heirloom; \
+	done
 
 test: kernel jupyter ## run all tests, with every notebook under the real kernel at smoke scale
 	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m $$(go list ./... | grep -v /lib/stage$$)
@@ -41,6 +47,10 @@ test-peers: peers ## check logits, gradients and greedy search against PyTorch a
 
 test-slurm: ## start a Slurm of one node on loopback, and run the notebooks through it
 	reproduce/scripts/with-slurm go test -count=1 -vet=off -timeout=20m -run Slurm ./reproduce
+
+test-arm: ## run the model's and the search's tests for linux/arm64, under qemu-user
+	@command -v $(QEMU) >/dev/null || { echo "$(QEMU) is not on PATH: install qemu-user, or set QEMU." >&2; exit 1; }
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -count=1 -vet=off -timeout=60m -exec $(QEMU) ./lib/transformer ./lib/search
 
 test-big: ## train the papers' big model for three steps, with a checkpoint, a resume and a decode
 	HEIRLOOM_TEST_BIG=1 go test -count=1 -vet=off -timeout=60m -v -run TheBigModel ./lib/experiment
