@@ -17,6 +17,8 @@ DIST := .dist
 BENCH_MODELS := laptop base
 BENCH_RUNS := 5
 QEMU := qemu-aarch64
+# NEON alone, and with SME. GoMLX's SME kernels assume vectors of 64 bytes, and go wrong on qemu's default of 32.
+ARM_CPUS := neoverse-n1 max,sme-default-vector-length=64
 NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
 PYTHON_FILES := $(shell find reproduce -name '*.py')
 LINT_VERSION := v2.15.0
@@ -50,7 +52,9 @@ test-slurm: ## start a Slurm of one node on loopback, and run the notebooks thro
 
 test-arm: ## run the model's and the search's tests for linux/arm64, under qemu-user
 	@command -v $(QEMU) >/dev/null || { echo "$(QEMU) is not on PATH: install qemu-user, or set QEMU." >&2; exit 1; }
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -count=1 -vet=off -timeout=60m -exec $(QEMU) ./lib/transformer ./lib/search
+	@set -ex; for cpu in $(ARM_CPUS); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -count=1 -vet=off -exec "$(QEMU) -cpu $$cpu" ./lib/transformer ./lib/search; \
+	done
 
 test-big: ## train the papers' big model for three steps, with a checkpoint, a resume and a decode
 	HEIRLOOM_TEST_BIG=1 go test -count=1 -vet=off -timeout=60m -v -run TheBigModel ./lib/experiment
