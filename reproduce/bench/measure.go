@@ -34,7 +34,7 @@ func Alone(ctx context.Context, model string, display report.Display) (training,
 	if err != nil {
 		return training, decoding, err
 	}
-	b, err := openBackend(model)
+	b, err := openBackend(model, "train")
 	if err != nil {
 		return training, decoding, err
 	}
@@ -54,9 +54,9 @@ func Alone(ctx context.Context, model string, display report.Display) (training,
 	return training, decoding, err
 }
 
-// openBackend autotunes for the big model, as a run at the papers' scale does.
-func openBackend(model string) (*backend.Backend, error) {
-	if model == "big" {
+// openBackend autotunes to train the big model, as a run at the papers' scale does.
+func openBackend(model, task string) (*backend.Backend, error) {
+	if model == "big" && task == "train" {
 		return backend.OpenAutotuned(experiment.AutotuningCache())
 	}
 	return backend.Open()

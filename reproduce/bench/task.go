@@ -31,7 +31,7 @@ func Task(ctx context.Context, task, dir, arg string, turns io.Reader, display r
 	if err != nil {
 		return err
 	}
-	b, err := openBackend(w.Model)
+	b, err := openBackend(w.Model, task)
 	if err != nil {
 		return err
 	}

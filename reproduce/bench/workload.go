@@ -79,7 +79,7 @@ func newWorkload(lab *experiment.Lab, model string, gpu bool) (*Workload, error)
 	devSources := sourcesOf(train.Encode(dev.Sample(len(dev), 1), vocab, w.Recipe.MaxLength), 0, len(dev))
 	w.Sources = devSources[:min(sentences, len(devSources))]
 	w.Dev = w.Sources
-	if gpu { // a GPU is filled only by a large file, and the papers' is news, whose sentences are seldom short
+	if gpu && model != "smoke" { // a GPU is filled only by a large file, and the papers' is news, whose sentences are seldom short
 		w.Steps, w.Sources = min(500, w.Recipe.ValidateEvery), sourcesOf(w.Pairs, 16, 4096)
 		if w.Dev = devSources; w.Config.Vocab == paper.Vocab {
 			w.Dev = sourcesOf(w.Pairs, 16, 2000) // the size of newsdev2018
