@@ -28,12 +28,12 @@ func Download[T int32 | float32 | float64](b *Backend, t *tensors.Tensor) []T {
 }
 
 // View is Download with no copy, for a backend on the CPU. The values last until the tensor is spent or freed.
-func View(b *Backend, t *tensors.Tensor) []float32 {
+func View[T float32 | bool](b *Backend, t *tensors.Tensor) []T {
 	buffer, err := t.Buffer(b.Compute, b.device)
 	check(err)
 	data, err := buffer.Data()
 	check(err)
-	return data.([]float32)[:t.Size()]
+	return data.([]T)[:t.Size()]
 }
 
 // Free releases tensors now. The garbage collector does not see device memory, so it would come too late.

@@ -17,7 +17,7 @@ import (
 func (s *Scale) Set(name, value, why string) error {
 	var peak float64
 	settings := map[string]reflect.Value{}
-	for name, field := range map[string]any{"vocab": &s.Vocab, "beam": &s.Search.Beam, "alpha": &s.Search.Alpha, "extra_length": &s.Search.Extra, "learning_rate": &peak} {
+	for name, field := range map[string]any{"vocab": &s.Vocab, "beam": &s.Search.Beam, "alpha": &s.Search.Alpha, "extra_length": &s.Search.Extra, "lookahead": &s.Search.Lookahead, "learning_rate": &peak} {
 		settings[name] = reflect.ValueOf(field).Elem()
 	}
 	for name, field := range fields(new(train.Recipe)) {

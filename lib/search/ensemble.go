@@ -21,10 +21,7 @@ type member struct {
 	parts  transformer.Parts
 }
 
-// block is the number of tokens of which the likeliest is found at a time; see shortlist.go.
-const block = 128
-
-// vocab is the vocabulary's size, padded to whole blocks.
+// vocab is the vocabulary's size, padded to whole blocks; see shortlist.go.
 func (e ensemble) vocab() int { return (e.members[0].config.Vocab + block - 1) / block * block }
 
 // prepare adds the rows of those extra ids to the weights, and converts the matrices to the precision.
@@ -63,22 +60,22 @@ func (e ensemble) with(weights []*Node) models {
 	return all
 }
 
-// start encodes uploaded Rows, and returns their cache and an empty one with room for so many steps.
-func (all models) start(rows *Node, beam, steps int) (source, target []*Node) {
+// start encodes uploaded Rows, and returns their cache and an empty one of so many slots.
+func (all models) start(rows *Node, beam, slots int) (source, target []*Node) {
 	for _, m := range all.list {
-		source, target = append(source, m.ReadSource(rows)...), append(target, m.EmptyTarget(rows.Graph(), rows.Shape().Dim(1), beam, steps)...)
+		source, target = append(source, m.ReadSource(rows)...), append(target, m.EmptyTarget(rows.Graph(), rows.Shape().Dim(1), beam, slots)...)
 	}
 	return source, target
 }
 
 // next is transformer.Model.Next, but returns the probability of each token that may come next, [R, B, V].
 // Unlike Tensor2Tensor, it rules out padding, and EOS as the first token, which would be an empty translation.
-func (all models) next(source, target []*Node, parent, previous, step *Node) (p *Node, updated []*Node) {
-	zero := ZerosLike(step)
+func (all models) next(source, target []*Node, s transformer.Step) (p *Node, updated []*Node) {
+	zero := ZerosLike(s.Slot)
 	for i, m := range all.list {
-		logits, cache := m.Next(source[len(updated):], target[len(updated):], parent, previous, step)
+		logits, cache := m.Next(source[len(updated):], target[len(updated):], s)
 		if d := logits.Shape().Dimensions; d[2] > all.vocab {
-			never := FillScalar(step.Graph(), shapes.Make(logits.DType(), d[0], d[1], d[2]-all.vocab), -1e9)
+			never := FillScalar(zero.Graph(), shapes.Make(logits.DType(), d[0], d[1], d[2]-all.vocab), -1e9)
 			logits = DynamicUpdateSlice(logits, never, []*Node{zero, zero, AddScalar(zero, all.vocab)})
 		}
 		if updated = slices.Concat(updated, cache); i == 0 {
@@ -90,7 +87,7 @@ func (all models) next(source, target []*Node, parent, previous, step *Node) (p 
 	if len(all.list) > 1 {
 		p = DivScalar(p, len(all.list))
 	}
-	allowed := Stack([]*Node{zero, MinScalar(step, 1)}, 0) // for ids 0 and 1: padding and EOS
+	allowed := Stack([]*Node{zero, MinScalar(s.Position, 1)}, 0) // for ids 0 and 1: padding and EOS
 	reserved := Mul(SliceAxis(p, 2, AxisRange(0, 2)), ExpandLeftToRank(ConvertDType(allowed, p.DType()), 3))
 	return DynamicUpdateSlice(p, reserved, []*Node{zero, zero, zero}), updated
 }

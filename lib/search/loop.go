@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/lib/backend"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
@@ -15,8 +16,8 @@ import (
 // than its tensor is filled up with log-probabilities of -∞. N is the number of translations wanted.
 type loop struct {
 	ensemble
-	beam, wanted int
-	sampling     bool
+	beam, wanted, lookahead int
+	sampling                bool
 }
 
 // hypotheses are a list for each sentence: ids, [R, ·, T], with 0 after the end, and their log-probabilities and scores, [R, ·].
@@ -36,7 +37,7 @@ func where(condition *Node, a, b hypotheses) hypotheses {
 // A state is what the loop carries.
 type state struct {
 	step, done       *Node // a scalar, and [R]
-	parent, previous *Node // as in transformer.Model.Next
+	parent, previous *Node // as in transformer.Step
 	alive, finished  hypotheses
 	cache            []*Node
 }
@@ -72,7 +73,7 @@ func (l loop) build(nodes []*Node) []*Node {
 	first := state{ScalarZero(g, dtypes.Int32), IsZero(in.limit), Zeros(g, slots), Zeros(g, slots), none(l.beam), none(l.wanted), nil}
 	first.alive.logProb = Where(IsZero(Iota(g, slots, 1)), ZerosLike(first.alive.logProb), first.alive.logProb)
 	var source []*Node
-	source, first.cache = l.with(weights).start(in.sources, l.beam, steps)
+	source, first.cache = l.with(weights).start(in.sources, l.beam, steps*l.beam)
 
 	last := stateOf(backend.While(slices.Concat(nodes[:5], weights, source), first.nodes(),
 		func(fixed, nodes []*Node) *Node {
@@ -82,7 +83,8 @@ func (l loop) build(nodes []*Node) []*Node {
 		},
 		func(fixed, nodes []*Node) []*Node {
 			s := stateOf(nodes)
-			p, cache := l.with(fixed[5:]).next(fixed[5+len(weights):], s.cache, s.parent, s.previous, s.step)
+			p, cache := l.with(fixed[5:]).next(fixed[5+len(weights):], s.cache,
+				transformer.Step{Parent: s.parent, Token: s.previous, Position: s.step, Slot: MulScalar(s.step, l.beam), Limit: steps})
 			s.cache = cache
 			return l.advance(s, p, inputsOf(fixed)).nodes()
 		}))
@@ -116,9 +118,12 @@ func (l loop) advance(s state, p *Node, in inputs) state {
 	_, best := topK(finished.score, l.wanted)
 	finished = finished.pick(best)
 
-	likeliest := column(alive.logProb, 0)
+	likeliest, longest := column(alive.logProb, 0), in.limit
+	if l.lookahead > 0 {
+		longest = Min(longest, AddScalar(length, l.lookahead))
+	}
 	done := Or(Or(LogicalNot(IsFinite(likeliest)), GreaterOrEqual(length, in.limit)),
-		GreaterThan(column(finished.score, l.wanted-1), Div(likeliest, penalty(in.limit))))
+		GreaterThan(column(finished.score, l.wanted-1), Div(likeliest, penalty(longest))))
 	finished = where(And(done, LogicalNot(IsFinite(column(finished.score, 0)))), alive.pick(IotaLike(best, 1)), finished)
 
 	return state{length, Or(s.done, done), Add(MulScalar(IotaLike(kept, 0), l.beam), pick(parent, kept)), pick(id, kept),

@@ -24,7 +24,7 @@ type looped struct {
 }
 
 func newLooped(b *backend.Backend, e ensemble, o Options) *looped {
-	l := loop{e, o.Beam, max(o.NBest, 1), o.Sample != 0}
+	l := loop{e, o.Beam, max(o.NBest, 1), o.Lookahead, o.Sample != 0}
 	key := fmt.Sprintf("%+v", l)
 	if slices.ContainsFunc(e.members, func(m member) bool { return m.parts.Replaced() != nil }) {
 		key = "" // a user's function cannot be compared
@@ -44,7 +44,7 @@ func (l *looped) shapeFor(tokens int, o Options) shape {
 	if l.backend.IsGPU() && l.members[0].config.Size() < transformer.Large {
 		shortest = 128 // padding costs it less than another compilation would
 	}
-	length := 1 << bits.Len(uint(max(tokens, shortest)-1))
+	length := powerOfTwo(max(tokens, shortest))
 	// Every step reads the whole cache, so it is not made for the limit, which few translations come near.
 	s := shape{length: length, steps: length + min(o.Extra, length/2)}
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gomlx/compute/dtypes"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
@@ -66,7 +67,7 @@ func NewEnsemble(b *backend.Backend, trained []transformer.Trained, o Options) (
 			e.members, s.uploaded = append(e.members, member{m.Config, m.Parts}), append(s.uploaded, m.Weights.Upload(b, m.Config.Params())...)
 		}
 		if b.CompilesQuickly() {
-			s.runner = newStepwise(b, e, o.Beam)
+			s.runner = &stepwise{ensemble: ensemble{e.members, dtypes.Float32}, backend: b}
 		} else {
 			s.runner = newLooped(b, e, o)
 		}

@@ -7,33 +7,34 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 )
 
-// Finding the N likeliest of a sentence's B·V candidates without sorting them all. Cut each hypothesis's V
-// probabilities into blocks. The N best candidates must lie in the N blocks whose own best are highest.
+// Finding the N likeliest of a sentence's B·V candidates without sorting them all. Deal each hypothesis's V probabilities
+// into groups. The N best candidates must lie in the N groups whose own best are highest. On a GPU a group is a block
+// of neighbours. On a CPU it is a column of the table with lines of 64, as vector instructions find those maxima faster.
 
-// blockMaxima is the highest probability in each block of p: [R, B, V/block].
-func blockMaxima(p *Node) *Node {
-	d := p.Shape().Dimensions
-	return Reshape(ReduceMax(Reshape(p, -1, block), 1), d[0], d[1], -1)
+const block, columns = 128, 64
+
+// columnMaxima is the highest probability in each column of p: [R·B, 64].
+func columnMaxima(p *Node) *Node {
+	return ReduceMax(Reshape(p, -1, p.Shape().Dim(2)/columns, columns), 1)
 }
 
-// shortlist returns the likeliest candidates in order, given a sentence's p, [B, V], and its blockMaxima.
+// shortlist returns the likeliest candidates in order, given a sentence's p, [B, V], and its columnMaxima.
 func (b *beam) shortlist(p, maxima []float32) []candidate {
 	// Probabilities relative to the likeliest hypothesis's spare nearly every logarithm.
-	blocks, relative := len(maxima)/b.Beam, make([]float64, len(b.alive))
+	vocab, relative := len(p)/b.Beam, make([]float64, len(b.alive))
 	best, tokens := make(ranking, 0, b.candidates()), make(ranking, 0, b.candidates())
 	for parent, h := range b.alive {
 		relative[parent] = math.Exp(h.LogProb - b.alive[0].LogProb)
-		best.offer(maxima, parent*blocks, blocks, relative[parent])
+		best.offer(maxima[:(parent+1)*columns], parent*columns, 1, relative[parent])
 	}
 	for _, r := range best {
-		if r.value > tokens.bar() {
-			tokens.offer(p, r.index*block, block, relative[r.index/blocks])
+		if parent := r.index / columns; r.value > tokens.bar() {
+			tokens.offer(p[:(parent+1)*vocab], parent*vocab+r.index%columns, columns, relative[parent])
 		}
 	}
 	candidates := make([]candidate, len(tokens))
 	for i, r := range tokens {
-		parent := r.index / (blocks * block)
-		candidates[i] = candidate{parent, int32(r.index % (blocks * block)), b.alive[parent].LogProb + math.Log(float64(p[r.index]))}
+		candidates[i] = candidate{r.index / vocab, int32(r.index % vocab), b.alive[r.index/vocab].LogProb + math.Log(float64(p[r.index]))}
 	}
 	return candidates
 }
@@ -54,12 +55,12 @@ func (r ranking) bar() float64 {
 	return r[len(r)-1].value
 }
 
-// offer considers n values from index first on, each times a factor.
-func (r *ranking) offer(values []float32, first, n int, factor float64) {
+// offer considers the values at first, first+stride and so on, each times a factor.
+func (r *ranking) offer(values []float32, first, stride int, factor float64) {
 	bar := float32(r.bar() / factor)
-	for i, x := range values[first:][:n] {
-		if x > bar {
-			list, entry := (*r)[:min(len(*r), cap(*r)-1)], ranked{first + i, float64(x) * factor}
+	for i := first; i < len(values); i += stride {
+		if x := values[i]; x > bar {
+			list, entry := (*r)[:min(len(*r), cap(*r)-1)], ranked{i, float64(x) * factor}
 			at := len(list)
 			for at > 0 && list[at-1].value < entry.value {
 				at--
@@ -74,7 +75,7 @@ func (r *ranking) offer(values []float32, first, n int, factor float64) {
 // candidates' own, and their indices among the B·V: both [R, n].
 func topCandidates(p, logProb *Node, n int) (logProbs, indices *Node) {
 	rows, blocks := p.Shape().Dim(0), p.Shape().Dim(2)/block
-	bounds := Reshape(Add(Log(blockMaxima(p)), InsertAxes(logProb, -1)), rows, -1)
+	bounds := Reshape(Add(Log(ReduceMax(Reshape(p, rows, -1, blocks, block), 3)), InsertAxes(logProb, -1)), rows, -1)
 	_, best := topK(bounds, min(n, bounds.Shape().Dim(1)))
 	within := Add(Log(pick(Reshape(p, rows, -1, block), best)), InsertAxes(pick(logProb, DivScalar(best, blocks)), -1))
 	logProbs, at := topK(Reshape(within, rows, -1), n)
