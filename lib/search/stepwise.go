@@ -4,15 +4,17 @@ import (
 	"context"
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
 
+	"github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"golang.org/x/sync/errgroup"
 )
 
 // A batch holds at most this many hypotheses, and this many source tokens.
-const batchHypotheses, batchTokens = 128, 2048
+const batchHypotheses, batchTokens = 128, 1024
 
 // stepwise runs the beams of beam.go, with one execution of the model for each step, and a batch on each core.
 // It is for the Go backend, where a new shape is cheap, so shapes follow the work closely.
@@ -20,16 +22,29 @@ type stepwise struct {
 	ensemble
 	backend *backend.Backend
 	weights transformer.DeviceWeights // prepared
+	own     transformer.DeviceWeights // those of them that are not borrowed
 }
 
+// setWeights copies only the tensors that need padding.
 func (s *stepwise) setWeights(w transformer.DeviceWeights) {
-	preparer := s.backend.Program("prepare", s.prepare)
+	var changed []int
+	preparer := s.backend.Program("prepare", func(in []*graph.Node) (out []*graph.Node) {
+		for i, x := range s.prepare(in) {
+			if i == 0 || !x.Shape().Equal(in[i].Shape()) {
+				changed, out = append(changed, i), append(out, x)
+			}
+		}
+		return out
+	})
 	defer preparer.Close()
 	s.close()
-	s.weights = preparer.Run(w)
+	s.own, s.weights = preparer.Run(w), slices.Clone(w)
+	for i, t := range s.own {
+		s.weights[changed[i]] = t
+	}
 }
 
-func (s *stepwise) close() { backend.Free(s.weights...) }
+func (s *stepwise) close() { backend.Free(s.own...) }
 
 // search gives the sources up to each power of two a decoder of their own, whose graphs are freed after them.
 func (s *stepwise) search(ctx context.Context, o Options, jobs []*job, done func([]*job)) {
