@@ -3,7 +3,6 @@ package train
 import (
 	"slices"
 
-	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -20,7 +19,7 @@ type Stepper struct {
 	state               []*tensors.Tensor // the weights, the moments and any running average
 	checkpointSum, best transformer.DeviceWeights
 
-	gradient, sum, descent *backend.Program // for one update at a time
+	gradient, sum, descent *backend.Program // see onestep.go
 	many, combination      *backend.Program // see manysteps.go and average.go
 }
 
@@ -34,10 +33,7 @@ func NewStepper(b *backend.Backend, state *State, r Recipe) *Stepper {
 	s.state = slices.Concat(state.Weights.Upload(b, params), state.Moments.Upload(b, r.Optimizer.moments(state.Config)), p.Average.Upload(b, params))
 	s.checkpointSum, s.best = p.CheckpointSum.Upload(b, params), p.Best.Upload(b, params)
 
-	n := len(params)
-	s.gradient = b.Program("gradient", func(in []*graph.Node) []*graph.Node { return step.gradients(in[:n], in[n+1], in[n+2], in[n+3], in[n]) })
-	s.sum = b.Program("sum", func(in []*graph.Node) []*graph.Node { return add(in[:n+1], in[n+1:]) })
-	s.descent = b.Program("descent", func(in []*graph.Node) []*graph.Node { return step.descend(in[1+n:], in[1:], in[0]) })
+	s.gradient, s.sum, s.descent = b.Program("gradient", s.gradientGraph), b.Program("sum", s.sumGraph), b.Program("descent", s.descentGraph)
 	s.many = b.Shared("training", step.key(), step.many)
 	s.combination = b.Shared("averaging", "any", combination)
 	return s
@@ -56,20 +52,7 @@ func (s *Stepper) Run(updates []Update) []float32 {
 	if !s.backend.CompilesQuickly() {
 		return s.runMany(updates)
 	}
-	b, u := s.backend, updates[0]
-	scalars := backend.Upload(b, u.scalars, scalarCount)
-	var total []*tensors.Tensor
-	for i, batch := range u.batches {
-		gradients := s.gradient.Run(append(s.weights(), scalars), batch.Source.Upload(b), batch.Target.Upload(b), backend.Upload(b, u.random[2*i:][:2], 2))
-		if i > 0 {
-			gradients = s.sum.Run(nil, slices.Concat(total, gradients)...)
-		}
-		total = gradients
-	}
-	gradients, loss := total[:len(total)-1], total[len(total)-1]
-	defer backend.Free(loss)
-	s.state = s.descent.Run(nil, slices.Concat([]*tensors.Tensor{scalars}, gradients, s.state)...)
-	return backend.Download[float32](b, loss)
+	return s.runOne(updates[0])
 }
 
 func (s *Stepper) weights() transformer.DeviceWeights {

@@ -3,7 +3,9 @@ package train
 import (
 	"fmt"
 	"iter"
+	"slices"
 
+	"github.com/gomlx/compute/support/xslices"
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 )
@@ -24,9 +26,12 @@ func (s *Stepper) Update(step int, batches []Batch) Update {
 		panic(fmt.Errorf("the schedule gives a learning rate of %g at step %d; it must be at least 0, and a child's steps go on from its parent's", rate, step))
 	}
 	u := Update{batches: batches}
-	for i, batch := range batches {
+	if s.backend.CompilesQuickly() && s.config.Size() < transformer.Large {
+		u.batches = slices.Concat(xslices.Map(batches, Batch.split)...)
+	}
+	for i, batch := range u.batches {
 		u.Tokens += batch.Tokens()
-		u.random = append(u.random, transformer.Randomness(s.recipe.Seed, uint64(step*len(batches)+i))...)
+		u.random = append(u.random, transformer.Randomness(s.recipe.Seed, uint64(step<<20+i))...)
 	}
 	size, decay := algorithms[o.Name].coefficients(o, step, rate)
 	newest := 9 / float64(step-s.first+8) // the running average so lags by about a tenth of the steps on this corpus

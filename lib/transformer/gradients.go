@@ -30,6 +30,13 @@ func withGradient(inputs []*Node, f func(inputs []*Node) *Node, backward func(y,
 // affine is x·w + b for x of [N, in], in x's precision. b may be nil.
 func affine(x, w, b *Node) *Node {
 	inputs := []*Node{x, ConvertDType(w, x.DType())}
+	if fusedIsExact(x, w) {
+		fused := func(b []*Node) *Node { return nn.Dense(x, w, append(b, nil)[0], compute.DenseLayoutInputOutputs) }
+		if b == nil {
+			return fused(nil)
+		}
+		return withGradient([]*Node{b}, fused, func(_, dy *Node) []*Node { return []*Node{ReduceSum(dy, 0)} })
+	}
 	if b != nil {
 		inputs = append(inputs, b)
 	}
@@ -59,14 +66,28 @@ func sumOfOuterProducts(a, b *Node) *Node {
 	return Product(Transpose(a, 0, 1), b, 0)
 }
 
-// softmax normalises along one axis.
-func softmax(x *Node, axis int) *Node {
+// times is a·b for each row and head, and timesTransposed is a·bᵀ. Their gradients need one transpose, and autodiff's four.
+func times(a, b *Node) *Node {
+	return withGradient([]*Node{a, b},
+		func(in []*Node) *Node { return headProduct(in[0], in[1], 0) },
+		func(_, dy *Node) []*Node {
+			return []*Node{headProduct(dy, b, 1), headProduct(Transpose(a, 2, 3), dy, 0)}
+		})
+}
+
+func timesTransposed(a, b *Node) *Node {
+	return withGradient([]*Node{a, b},
+		func(in []*Node) *Node { return headProduct(in[0], in[1], 1) },
+		func(_, dy *Node) []*Node {
+			return []*Node{headProduct(dy, b, 0), headProduct(Transpose(dy, 2, 3), a, 0)}
+		})
+}
+
+// softmax normalises along the last axis.
+func softmax(x *Node) *Node {
 	return withGradient([]*Node{x},
-		func(in []*Node) *Node {
-			e := Exp(Sub(in[0], ReduceAndKeep(in[0], ReduceMax, axis)))
-			return Div(e, ReduceAndKeep(e, ReduceSum, axis))
-		},
-		func(p, dp *Node) []*Node { return []*Node{Mul(p, Sub(dp, ReduceAndKeep(Mul(p, dp), ReduceSum, axis)))} })
+		func(in []*Node) *Node { return Softmax(in[0]) },
+		func(p, dp *Node) []*Node { return []*Node{Mul(p, Sub(dp, ReduceAndKeep(Mul(p, dp), ReduceSum, -1)))} })
 }
 
 // layerNorm gives each row of x, [N, D], a mean of 0 and a variance of 1, and then applies gain and bias, [1, D].

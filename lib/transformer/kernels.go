@@ -1,8 +1,6 @@
 package transformer
 
 import (
-	"math"
-
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
@@ -44,11 +42,7 @@ var trainingKernels = kernels{
 	logits:    func(x, embedding, b *Node) *Node { return denseByRows(x, Transpose(embedding, 0, 1), b) },
 	layerNorm: normByRows,
 	relu:      relu,
-	attention: func(h Heads) (output, _ *Node) { // keys first, as a softmax down columns suits vector instructions
-		queries := MulScalar(h.Queries, 1/math.Sqrt(float64(h.Queries.Shape().Dim(-1))))
-		weights := maskedSoftmax(einsum("rhlk,rhtk->rhlt", h.Keys, queries), Transpose(h.Mask, 2, 3), 2)
-		return einsum("rhlt,rhlk->rhtk", h.Dropout(weights), h.Values), nil
-	},
+	attention: ScaledDotProduct,
 }
 
 // searchKernels are the Go backend's fused ones, which are faster where no gradient is taken.
@@ -81,12 +75,12 @@ func normByRows(x, gain, bias *Node, epsilon float64) *Node {
 
 func relu(x *Node) *Node { return activation.Apply(activation.TypeRelu, x) }
 
-// maskedSoftmax turns scores into attention weights along the keys' axis, which are 0 where visible is false.
-func maskedSoftmax(scores, visible *Node, axis int) *Node {
+// maskedSoftmax turns scores, [R, H, T, L], into attention weights that are 0 where visible, [R, 1, T, L], is false.
+func maskedSoftmax(scores, visible *Node) *Node {
 	exact := scores
 	if scores.DType() == dtypes.BFloat16 {
 		exact = ConvertDType(scores, dtypes.Float32)
 	}
 	hide := Where(visible, ConstAs(exact, 0), ConstAs(exact, -1e9))
-	return ConvertDType(softmax(Add(exact, hide), axis), scores.DType())
+	return ConvertDType(softmax(Add(exact, hide)), scores.DType())
 }

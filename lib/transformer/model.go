@@ -184,8 +184,8 @@ func (m *Model) attention(name string, x *Node, kv keyValues) *Node {
 // ScaledDotProduct is softmax(Q·Kᵀ/√K)·V: each query takes a mean of the values, weighted by how well their keys match it.
 func ScaledDotProduct(h Heads) (output, weights *Node) {
 	queries := MulScalar(h.Queries, 1/math.Sqrt(float64(h.Queries.Shape().Dim(-1))))
-	weights = maskedSoftmax(einsum("rhtk,rhlk->rhtl", queries, h.Keys), h.Mask, 3)
-	return einsum("rhtl,rhlk->rhtk", h.Dropout(weights), h.Values), weights
+	weights = maskedSoftmax(timesTransposed(queries, h.Keys), h.Mask) // [R, H, T, L]
+	return times(h.Dropout(weights), h.Values), weights
 }
 
 // splitHeads turns [R, T, D] into [R, H, T, K].

@@ -33,30 +33,27 @@ func onEvenRows(a *Node, f func(*Node) *Node) *Node {
 	return Slice(f(GrowRight(a, 0, 1, 0)), AxisRange(0, rows))
 }
 
-// einsum is Einsum for attention's products, which are of rank 4. For the reason that onEvenRows gives, it makes the
-// last two axes even, since any of them becomes the rows of some gradient.
-func einsum(equation string, a, b *Node) *Node {
-	if !onGo(a) {
-		return Einsum(equation, a, b)
+// headProduct is Product for each row and head of a and b, which are [R, H, ·, ·]. For the reason that onEvenRows gives,
+// it makes a's matrices even.
+func headProduct(a, b *Node, axis int) *Node {
+	rows := a.Shape().Dim(2)
+	if rows%2 == 1 && onGo(a) {
+		return SliceAxis(headProduct(GrowRight(a, 2, 1, 0), b, axis), 2, AxisRange(0, rows))
 	}
-	sizes := map[byte]int{} // by the letters of an equation such as "rhlk,rhtk->rhlt"
-	even := func(x *Node, letters string) *Node {
-		for axis := 2; axis < 4; axis++ {
-			if sizes[letters[axis]] = x.Shape().Dim(axis); x.Shape().Dim(axis)%2 == 1 {
-				x = GrowRight(x, axis, 1, 0)
-			}
-		}
-		return x
-	}
-	y := Einsum(equation, even(a, equation), even(b, equation[5:]))
-	if rows, columns := sizes[equation[13]], sizes[equation[14]]; rows%2 == 1 || columns%2 == 1 {
-		return Slice(y, AxisRange(), AxisRange(), AxisRange(0, rows), AxisRange(0, columns))
-	}
-	return y
+	return DotGeneral(a, []int{3}, []int{0, 1}, b, []int{2 + axis}, []int{0, 1})
 }
 
 // isSmall tells whether the Go backend would use its kernel for small products. XLA gets the plain product: it has
 // no such kernel, and on a CPU it can miscompile the batched one.
 func isSmall(a, b *Node) bool { return onGo(a) && a.Shape().Dim(0)*b.Shape().Size() < 4<<20 }
+
+// FusedRows is the most rows for which the Go backend's fused gradient of a matrix is summed by one thread.
+const FusedRows = 511
+
+// fusedIsExact tells whether that gradient, which needs no transpose, gives the same bits on any number of threads.
+func fusedIsExact(x, w *Node) bool {
+	rows := x.Shape().Dim(0)
+	return onGo(x) && !isSmall(x, w) && x.DType() == w.DType() && rows <= FusedRows && rows%2 == 0 && w.Shape().Dim(0)%2 == 0
+}
 
 func onGo(x *Node) bool { return x.Graph().Backend().Name() == "Go Backend" }
