@@ -113,13 +113,6 @@ func While(fixed, state []*graph.Node, goOn func(fixed, state []*graph.Node) *gr
 		closure(func(in []*graph.Node) []*graph.Node { return slices.Concat(in[:n], body(in[:n:n], in[n:])) }), all...)[n:]
 }
 
-// At returns x[i], for a scalar i.
-func At(x, i *graph.Node) *graph.Node {
-	rest := x.Shape().Dimensions[1:]
-	start := append([]*graph.Node{i}, slices.Repeat([]*graph.Node{graph.ZerosLike(i)}, len(rest))...)
-	return graph.Reshape(graph.DynamicSlice(x, start, append([]int{1}, rest...)), rest...)
-}
-
 func check(err error) {
 	if err != nil {
 		panic(err)

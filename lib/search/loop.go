@@ -99,7 +99,7 @@ func (l loop) advance(s state, p *Node, in inputs) state {
 
 	var logProb, index *Node
 	if l.sampling {
-		logProb, index = drawCandidates(p, s.alive.logProb, backend.At(in.uniform, s.step))
+		logProb, index = drawCandidates(p, s.alive.logProb, GatherAxis(in.uniform, s.step, 0))
 	} else {
 		logProb, index = topCandidates(p, s.alive.logProb, Options{Beam: l.beam}.candidates())
 	}

@@ -163,7 +163,7 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 
 	job.Checkpoint, job.SaveEvery = filepath.Join(t.TempDir(), "checkpoint.npz"), time.Hour
 	state := newState(job)
-	for _, stop := range []int{4, 12, 20} { // between checkpoints, during a validation, and at the very end
+	for _, stop := range []int{1, 9, 12, 20} { // before and at a checkpoint, during a validation, and at the very end
 		ctx, cancel := context.WithCancel(t.Context())
 		job.OnStep = func(p Progress, _ float64) {
 			if p.Steps == stop {

@@ -14,9 +14,9 @@ import (
 // loopBatches is how many batches an execution has room for.
 const loopBatches = 100
 
-// runMany is Run for batches of one shape.
-func (s *Stepper) runMany(updates []Update) []float32 {
-	b, n, first := s.backend, s.Most(), updates[0].batches
+// runMany is Run for batches of one shape, and up to n updates.
+func (s *Stepper) runMany(updates []Update, n int) []float32 {
+	b, first := s.backend, updates[0].batches
 	a, rows, lengths := len(first), len(first[0].Source.Sentences), lengths{first[0].Source.Length, first[0].Target.Length}
 	sources, targets := make([]int32, 0, n*a*4*rows*lengths.Source), make([]int32, 0, n*a*4*rows*lengths.Target)
 	random, scalars := make([]uint64, 0, n*a*2), make([]float32, 0, n*scalarCount)
@@ -76,7 +76,7 @@ func repeat(count *Node, fixed, state []*Node, body func(i *Node, fixed, state [
 
 func allAt(xs []*Node, i *Node) (parts []*Node) {
 	for _, x := range xs {
-		parts = append(parts, backend.At(x, i))
+		parts = append(parts, GatherAxis(x, i, 0))
 	}
 	return parts
 }

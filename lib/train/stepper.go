@@ -50,7 +50,7 @@ func (s *Stepper) Most() int {
 // Run makes some updates, and returns the mean loss of a target token in each.
 func (s *Stepper) Run(updates []Update) []float32 {
 	if !s.backend.CompilesQuickly() {
-		return s.runMany(updates)
+		return s.runMany(updates, s.Most())
 	}
 	return s.runOne(updates[0])
 }
