@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"time"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/search"
@@ -70,7 +69,7 @@ func (m Model) firstState(lab *Lab) (*train.State, error) {
 
 // train runs a job on m's corpus, with validation on its dev set.
 func (m Model) train(lab *Lab, state *train.State, job train.Job, r *stage.Record) (_ *train.State, err error) {
-	job.SaveEvery = 30 * time.Second * time.Duration(1+state.Config.Size()/10_000_000) // large models take long to write
+	job.SaveEvery = train.SaveInterval(state.Config)
 	if job.Dataset, err = m.ids(lab).dataset(lab); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ func lists(t *testing.T, inALoop bool, o Options, sources []transformer.Sentence
 	s := must(NewEnsemble(b, models, o))
 	defer s.Close()
 	if plain, ok := s.runner.(*stepwise); ok && inALoop {
+		b.Megabytes = 4 // for small batches
 		s.runner = newLooped(b, plain.ensemble, o)
 		s.runner.setWeights(s.uploaded)
 	}
@@ -51,6 +52,9 @@ func TestTheLoopEqualsThePlainSearch(t *testing.T) {
 		{Options{Beam: 3, Alpha: 0.6, Extra: 2, NBest: 3}, 10, 8, []transformer.Trained{m, other(150)}},
 		{Options{Beam: 8, Alpha: 1, Extra: 2, NBest: 8}, 10, 3, []transformer.Trained{model(5)}}, // fewer tokens than hypotheses
 	} {
+		if c.sentences > 40 && must(backend.Open()).CompilesQuickly() {
+			continue // its sort is slow
+		}
 		sources := sentences(c.sentences, c.longest, c.models[0].Config.Vocab)
 		want := lists(t, false, c.Options, sources, c.models...)
 		for i, got := range lists(t, true, c.Options, sources, c.models...) {

@@ -77,17 +77,29 @@ func topCandidates(p, logProb *Node, n int) (logProbs, indices *Node) {
 	rows, blocks := p.Shape().Dim(0), p.Shape().Dim(2)/block
 	bounds := Reshape(Add(Log(ReduceMax(Reshape(p, rows, -1, blocks, block), 3)), InsertAxes(logProb, -1)), rows, -1)
 	_, best := topK(bounds, min(n, bounds.Shape().Dim(1)))
-	within := Add(Log(pick(Reshape(p, rows, -1, block), best)), InsertAxes(pick(logProb, DivScalar(best, blocks)), -1))
-	logProbs, at := topK(Reshape(within, rows, -1), n)
-	return logProbs, Add(MulScalar(pick(best, DivScalar(at, block)), block), ModScalar(at, block))
+	return topWithin(Add(Log(pick(Reshape(p, rows, -1, block), best)), InsertAxes(pick(logProb, DivScalar(best, blocks)), -1)), best, n)
 }
 
-// topK is TopK along the rows of a matrix, with no sort for one value.
+// topK is TopK along the rows of a matrix. That sorts, so a long row is first thinned out in the same way.
 func topK(x *Node, k int) (values, indices *Node) {
-	if k == 1 {
+	const group = 8
+	switch rows, length := x.Shape().Dim(0), x.Shape().Dim(1); {
+	case k == 1:
 		return ReduceAndKeep(x, ReduceMax, 1), InsertAxes(ArgMax(x, 1), -1)
+	case length < 4*group*k || length%group != 0:
+		return TopK(x, k, 1)
+	default:
+		groups := Reshape(x, rows, -1, group)
+		_, best := topK(ReduceMax(groups, 2), k)
+		return topWithin(pick(groups, best), best, k)
 	}
-	return TopK(x, k, 1)
+}
+
+// topWithin finds the k highest values in the groups, [R, M, size], that have the numbers best, [R, M].
+func topWithin(groups, best *Node, k int) (values, indices *Node) {
+	size := groups.Shape().Dim(2)
+	values, at := topK(Reshape(groups, groups.Shape().Dim(0), -1), k)
+	return values, Add(MulScalar(pick(best, DivScalar(at, size)), size), ModScalar(at, size))
 }
 
 // pick takes from each row of x, [R, M, ...], the entries at that row's indices, [R, N]: [R, N, ...].

@@ -27,6 +27,11 @@ type Job struct {
 	OnStep func(p Progress, loss float64)
 }
 
+// SaveInterval is the usual SaveEvery. Large models take long to write.
+func SaveInterval(c transformer.Config) time.Duration {
+	return 30 * time.Second * time.Duration(1+c.Size()/transformer.Large)
+}
+
 // ErrDiverged means that the loss or the weights stopped being finite.
 var ErrDiverged = errors.New("training diverged")
 

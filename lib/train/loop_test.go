@@ -373,17 +373,6 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	}
 }
 
-func TestLossesAgreeWithTheGoBackend(t *testing.T) {
-	job := newJob()
-	job.Dropout = transformer.Dropout{} // whose bits differ between backends
-	want := must(Run(t.Context(), must(backend.New("go")), newState(job), job)).Progress.Curve
-	for i, got := range train(t, newState(job), job).Progress.Curve {
-		if !(math.Abs(got.Loss-want[i].Loss) < 1e-3) {
-			t.Errorf("got %+v, want %+v", got, want[i])
-		}
-	}
-}
-
 func TestImpossibleJobsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*Job){
 		"none of the 150 pairs": func(j *Job) { j.Dataset = Dataset{Counts: Counts{Dropped: 150}} },

@@ -31,7 +31,7 @@ func (w *Workload) training(ctx context.Context, b *backend.Backend, use func(ti
 
 	var times runTimes
 	job := train.Job{Recipe: w.Recipe, Dataset: train.InMemory(w.Pairs)}
-	job.SaveEvery = 30 * time.Second * time.Duration(1+w.Config.Size()/10_000_000) // as in an experiment
+	job.SaveEvery = train.SaveInterval(w.Config)
 	job.OnStep = func(p train.Progress, _ float64) {
 		if times.validated.IsZero() {
 			times.marks = append(times.marks, mark{time.Now(), p.Steps, p.Tokens})
