@@ -83,14 +83,14 @@ func rowShapes(total, longest lengths) []lengths {
 	return append(shapes, longest)
 }
 
-// oneShape is the size of every row on XLA, whose loop needs one. It follows from the recipe and not from the corpus,
-// so that a parent and its children share a compilation.
+// oneShape is the size of every row on XLA, whose loop needs one. As far as it can, it follows from the recipe and not
+// from the corpus, so that a parent and its children share a compilation.
 func (r Recipe) oneShape(longest lengths) lengths {
-	const usual = 128 // if max_length is set far above what a corpus has, attention need not pay for it
-	length := max(longest.Source, longest.Target, 1)
-	length = min((length+usual-1)/usual*usual, max(r.MaxLength, length))
-	length = r.BatchTokens / max(r.BatchTokens/length, 1) // so that the rows fill the batch
-	length = max(length, longest.Source, longest.Target)
+	const aligned = 8 // a GPU pads any other size before every matrix product, which takes an eighth of a step
+	roundUp := func(n, unit int) int { return (n + unit - 1) / unit * unit }
+	need := max(longest.Source, longest.Target, 1)
+	length := roundUp(max(need, min(r.MaxLength, roundUp(need, 128))), aligned)
+	length = max(length, r.BatchTokens/max(r.BatchTokens/length, 1)/aligned*aligned) // so that the rows fill the batch
 	return lengths{length, length}
 }
 
