@@ -124,6 +124,7 @@ jupyter:
 
 peers:
 	@reproduce/scripts/python-env .tools/peers pytorch-cpu transformers
+	@.tools/peers/bin/python -m pip install --quiet --root-user-action=ignore sentencepiece ctranslate2 # conda-forge lacks the second
 
 linter: $(LINTER)
 
