@@ -47,18 +47,16 @@ func (s Scale) Resolve(f Facts, parent *Resolved, changes ...Change) Resolved {
 		}
 		return final
 	}
+	own := slices.Clone(notInherited)
 	for _, rule := range s.Rules {
 		if rule.appliesTo(f, outcome()) {
-			r.apply(rule.change())
+			if changed := r.apply(rule.change()); rule.WMT20 && parent != nil && !parent.facts.WMT20 {
+				own = append(own, changed...) // the parent followed another paper
+			}
 		}
 	}
 	if parent != nil {
-		r.inherit(parent, outcome().Optimizer.Name != parent.Optimizer.Name)
-		for _, rule := range s.Rules {
-			if rule.WMT20 && !parent.facts.WMT20 && rule.appliesTo(f, outcome()) {
-				r.apply(rule.change())
-			}
-		}
+		r.inherit(parent, own, outcome().Optimizer.Name != parent.Optimizer.Name)
 	}
 	for _, c := range changes {
 		r.apply(c)
@@ -66,10 +64,11 @@ func (s Scale) Resolve(f Facts, parent *Resolved, changes ...Change) Resolved {
 	return r
 }
 
-func (r *Resolved) inherit(parent *Resolved, ownOptimizer bool) {
+// inherit takes all the parent's settings but the child's own.
+func (r *Resolved) inherit(parent *Resolved, own []string, ownOptimizer bool) {
 	inherited, from := r.Recipe, maps.Collect(fields(&parent.Recipe))
 	for name, field := range fields(&inherited) {
-		if !slices.Contains(notInherited, name) {
+		if !slices.Contains(own, name) {
 			field.Set(from[name])
 		}
 	}
@@ -78,21 +77,22 @@ func (r *Resolved) inherit(parent *Resolved, ownOptimizer bool) {
 	}
 	r.Recipe = inherited
 	for name, field := range fields(&r.Recipe) {
-		if !slices.Contains(notInherited, name) && fmt.Sprint(field) == fmt.Sprint(from[name]) {
+		if !slices.Contains(own, name) && fmt.Sprint(field) == fmt.Sprint(from[name]) {
 			r.why[name] = "inherited; " + strings.TrimPrefix(parent.why[name], "inherited; ")
 		}
 	}
 }
 
-func (r *Resolved) apply(c Change) {
+func (r *Resolved) apply(c Change) (changed []string) {
 	old := r.Recipe
 	before := maps.Collect(fields(&old))
 	c.Apply(&r.Recipe)
 	for name, field := range fields(&r.Recipe) {
 		if fmt.Sprint(field) != fmt.Sprint(before[name]) { // which compares functions too
-			r.why[name] = c.Why
+			r.why[name], changed = c.Why, append(changed, name)
 		}
 	}
+	return changed
 }
 
 // Settings lists every value.

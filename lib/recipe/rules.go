@@ -36,7 +36,8 @@ type Rule struct {
 	Roles        []Role `json:"roles"`
 	Optimizer    string `json:"optimizer"`
 	WMT20        bool   `json:"wmt20"`
-	ForUse       bool   `json:"for_use"`
+	ForUse       *bool  `json:"for_use"` // false is for the papers' models alone
+	Public       bool   `json:"public"`  // a Marian model from elsewhere, and all that descend from it
 	SharedTarget bool   `json:"shared_target"`
 	MaxPairs     int    `json:"max_pairs"`
 	MinWidth     int    `json:"min_width"`
@@ -46,8 +47,10 @@ type Rule struct {
 }
 
 func (rule Rule) appliesTo(f Facts, r train.Recipe) bool {
+	public := r.Model.Marian && (f.Imported || f.Role == Child || f.Role == Mix)
 	return (rule.Roles == nil || slices.Contains(rule.Roles, f.Role)) && (rule.Optimizer == "" || rule.Optimizer == r.Optimizer.Name) &&
-		(f.WMT20 || !rule.WMT20) && (f.ForUse || !rule.ForUse) && r.Model.Width >= rule.MinWidth && (f.SharedTarget || !rule.SharedTarget) &&
+		(f.WMT20 || !rule.WMT20) && (rule.ForUse == nil || *rule.ForUse == f.ForUse) && (public || !rule.Public) &&
+		r.Model.Width >= rule.MinWidth && (f.SharedTarget || !rule.SharedTarget) &&
 		f.Pairs >= rule.MinPairs && (rule.MaxPairs == 0 || f.Pairs <= rule.MaxPairs)
 }
 
