@@ -51,7 +51,7 @@ func (s *State) groups(training bool) []group {
 	params := s.Config.Params()
 	groups := []group{{"weights", params, &s.Weights, false}}
 	if training {
-		groups = append(groups, group{"moments", s.Optimizer.moments(s.Config), &s.Moments, false},
+		groups = append(groups, group{"moments", s.Optimizer.moments(s.Config), &s.Moments, s.Step == 0}, // an imported parent has none
 			group{"snapshots", params, &s.Progress.CheckpointSum, true}, group{"average", params, &s.Progress.Average, true}, group{"best", params, &s.Progress.Best, true})
 	}
 	return groups

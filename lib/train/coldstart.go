@@ -8,21 +8,25 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// WithVocab gives a model a vocabulary that extends its own. A new subword's embedding starts as the mean of those that
-// spell it, and so do its moments.
+// WithVocab gives a model a vocabulary that was made from its own, with subwords added or dropped. A new subword's
+// embedding starts as the mean of those that spell it, and so do its moments and any bias of its logit.
 func (s *State) WithVocab(vocab *wordpiece.Vocab) *State {
-	grow := func(tensors transformer.Weights, params []transformer.Param) transformer.Weights {
+	spellings := make([][]int32, vocab.Size())
+	for id := range spellings {
+		spellings[id] = s.Vocab.Spell(vocab, int32(id))
+	}
+	respell := func(tensors transformer.Weights, params []transformer.Param) transformer.Weights {
 		tensors = slices.Clone(tensors)
-		for i, p := range params {
-			if !strings.HasPrefix(p.Name, "embedding") || p.Dims[0] != s.Vocab.Size() {
+		for i, old := range tensors {
+			p := params[i]
+			if name, _, _ := strings.Cut(p.Name, "/"); name != "embedding" && name != "logits_bias" || p.Dims[0] != s.Vocab.Size() {
 				continue
 			}
-			width := p.Dims[1]
-			tensors[i] = slices.Concat(tensors[i], make([]float32, (vocab.Size()-s.Vocab.Size())*width))
-			for id := s.Vocab.Size(); id < vocab.Size(); id++ {
-				spelling := s.Vocab.Spell(vocab.Subword(int32(id)))
+			width := p.Size() / p.Dims[0]
+			tensors[i] = make([]float32, vocab.Size()*width)
+			for id, spelling := range spellings {
 				for _, part := range spelling {
-					for j, x := range tensors[i][int(part)*width:][:width] {
+					for j, x := range old[int(part)*width:][:width] {
 						tensors[i][id*width+j] += x / float32(len(spelling))
 					}
 				}
@@ -30,8 +34,8 @@ func (s *State) WithVocab(vocab *wordpiece.Vocab) *State {
 		}
 		return tensors
 	}
-	grown := *s
-	grown.Weights, grown.Moments = grow(s.Weights, s.Config.Params()), grow(s.Moments, s.Optimizer.moments(s.Config))
-	grown.Vocab, grown.Config.Vocab = vocab, vocab.Size()
-	return &grown
+	child := *s
+	child.Weights, child.Moments = respell(s.Weights, s.Config.Params()), respell(s.Moments, s.Optimizer.moments(s.Config))
+	child.Vocab, child.Config.Vocab = vocab, vocab.Size()
+	return &child
 }

@@ -17,7 +17,7 @@ type Pair struct{ Source, Target transformer.Sentence }
 func Encode(c corpus.Corpus, vocab *wordpiece.Vocab, maxLength int) []Pair {
 	pairs := make([]Pair, 0, len(c))
 	for _, p := range c {
-		pair := Pair{append(vocab.Encode(p.Source), wordpiece.EOS), append(vocab.Encode(p.Target), wordpiece.EOS)}
+		pair := Pair{append(vocab.Encode(p.Source), wordpiece.EOS), append(vocab.EncodeAs(wordpiece.Target, p.Target), wordpiece.EOS)}
 		if max(len(pair.Source), len(pair.Target)) <= maxLength {
 			pairs = append(pairs, pair)
 		}

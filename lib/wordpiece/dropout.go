@@ -5,6 +5,9 @@ import "math/rand/v2"
 // Resegment is subword dropout: it cuts the text of some ids again, and passes over each longest match with a
 // probability, for the next longest. The text stays the same, and so does an EOS at the end.
 func (v *Vocab) Resegment(ids []int32, probability float64, random *rand.Rand) []int32 {
+	if v.marian != nil {
+		return v.splitSome(ids, probability, random)
+	}
 	var text []byte
 	for _, id := range ids {
 		if id >= reserved {
@@ -25,6 +28,22 @@ func (v *Vocab) Resegment(ids []int32, probability float64, random *rand.Rand) [
 	}
 	if len(ids) > 0 && ids[len(ids)-1] == EOS {
 		again = append(again, EOS)
+	}
+	return again
+}
+
+// splitSome is Resegment for Marian's ids, whose side is not known: it cuts a subword into the longest two that make it up.
+func (v *Vocab) splitSome(ids []int32, probability float64, random *rand.Rand) (again []int32) {
+	for _, id := range ids {
+		subword, parts := v.subwords[id], []int32{id}
+		if id >= reserved && id != v.marian.unknown && random.Float64() < probability {
+			for at := range subword {
+				if left, right := v.marian.ids[subword[:at]], v.marian.ids[subword[at:]]; min(left, right) >= reserved {
+					parts = []int32{left, right}
+				}
+			}
+		}
+		again = append(again, parts...)
 	}
 	return again
 }

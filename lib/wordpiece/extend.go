@@ -20,8 +20,17 @@ func Extend(parent, child *Vocab) *Vocab {
 	return newVocab(subwords, child.rule)
 }
 
-// Spell returns the ids with which v writes another vocabulary's subword.
-func (v *Vocab) Spell(subword string) (ids []int32) {
+// Spell returns the ids with which v writes one of the subwords of a vocabulary that was made from it.
+func (v *Vocab) Spell(child *Vocab, id int32) (ids []int32) {
+	subword := child.subwords[id]
+	switch {
+	case int(id) < len(v.subwords) && v.subwords[id] == subword:
+		return []int32{id}
+	case v.marian != nil && child.SentencePiece(Source).Has(subword):
+		return v.marian.spell(Source, subword)
+	case v.marian != nil:
+		return v.marian.spell(Target, subword)
+	}
 	var text []byte
 	for _, r := range subword {
 		if v.alphabet[r] {

@@ -15,7 +15,7 @@ func TestExtendKeepsTheParentsIDsAndSpellsTheRest(t *testing.T) {
 		t.Errorf("got %q", both.subwords)
 	}
 	for _, word := range []string{"kalamees", "ᐃᖃᓗᒃ", "õues"} {
-		if got := parent.Spell(word + "_"); !slices.Equal(got, parent.Encode(word)) {
+		if got := parent.Spell(both, both.Encode(word)[0]); !slices.Equal(got, parent.Encode(word)) {
 			t.Errorf("%s is spelt %v", word, got)
 		}
 	}

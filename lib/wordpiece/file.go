@@ -1,6 +1,7 @@
 package wordpiece
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -30,6 +31,9 @@ func (v *Vocab) file() []byte {
 	if v.rule != Tensor2Tensor {
 		out = fmt.Appendf(out, header+"\n", Format, v.rule)
 	}
+	if v.marian != nil {
+		return v.appendMarian(out)
+	}
 	for _, subword := range v.subwords {
 		out = fmt.Appendf(out, "'%s'\n", subword)
 	}
@@ -38,9 +42,14 @@ func (v *Vocab) file() []byte {
 
 // Read loads a vocabulary saved by Write or by Tensor2Tensor.
 func Read(r io.Reader) (*Vocab, error) {
+	buffered, marianHeader := bufio.NewReader(r), fmt.Sprintf(header+"\n", Format, SentencePiece)
+	if start, _ := buffered.Peek(len(marianHeader)); string(start) == marianHeader { // reading on reports any error
+		_, _ = buffered.Discard(len(start))
+		return readMarian(buffered)
+	}
 	var subwords []string
 	rule, number, lineOf := Tensor2Tensor, 0, map[string]int{}
-	for line, err := range corpus.Lines(r, "vocabulary") {
+	for line, err := range corpus.Lines(buffered, "vocabulary") {
 		if err != nil {
 			return nil, err
 		}

@@ -16,20 +16,19 @@ const (
 	Tensor2Tensor Rule = iota
 	// KeepMarks lets a word go on through combining marks, joiners and Tibetan's syllable dot.
 	KeepMarks
+	// SentencePiece is the rule of a [Marian] vocabulary. None is learnt with it.
+	SentencePiece
 )
 
-// String returns "tensor2tensor" or "keep-marks".
+// String returns its name in a vocabulary file.
 func (rule Rule) String() string {
-	if rule == KeepMarks {
-		return "keep-marks"
-	}
-	return "tensor2tensor"
+	return [...]string{"tensor2tensor", "keep-marks", "sentencepiece"}[rule]
 }
 
 func startsWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-// extendsWord reports whether r, which cannot start a word, belongs to one that it follows.
-func (rule Rule) extendsWord(r rune) bool {
+// ExtendsWord reports whether r, which cannot start a word, belongs to one that it follows.
+func (rule Rule) ExtendsWord(r rune) bool {
 	if rule != KeepMarks {
 		return false
 	}
@@ -48,7 +47,7 @@ func (rule Rule) pretokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, inWord := 0, false
 		for i, r := range text {
-			isWord := startsWord(r) || inWord && rule.extendsWord(r)
+			isWord := startsWord(r) || inWord && rule.ExtendsWord(r)
 			if i > 0 && isWord != inWord {
 				if pretoken := text[start:i]; (pretoken != " " || start == 0) && !yield(pretoken) {
 					return

@@ -6,6 +6,8 @@
 // Each is escaped and ended with an underscore, and the result is covered
 // greedily with the longest subwords that fit. There is no unknown token: a
 // character outside the alphabet is spelt as its number.
+//
+// A model from OPUS-MT brings a [Marian] vocabulary, which SentencePiece cuts.
 package wordpiece
 
 import (
@@ -13,6 +15,8 @@ import (
 	"encoding/hex"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/heirloom-mt/heirloom/lib/sentencepiece"
 )
 
 // The reserved ids. No text encodes to them.
@@ -35,6 +39,7 @@ type Vocab struct {
 	alphabet alphabet // the characters that are subwords
 	trie     trie
 	rule     Rule
+	marian   *marian // unless nil, in place of the alphabet and the trie
 }
 
 func newVocab(subwords []string, rule Rule) *Vocab {
@@ -56,8 +61,10 @@ func (v *Vocab) Size() int { return len(v.subwords) }
 // Rule returns the rule by which the vocabulary was learnt, and encodes.
 func (v *Vocab) Rule() Rule { return v.rule }
 
-// Has reports whether r is a subword. Any other character is spelt as its number.
-func (v *Vocab) Has(r rune) bool { return v.alphabet[r] }
+// Has reports whether r is a subword. Any other character is spelt as its number, or is unknown to Marian.
+func (v *Vocab) Has(r rune) bool {
+	return v.alphabet[r] || v.marian != nil && v.marian.id(string(r)) != v.marian.unknown
+}
 
 // Hash identifies the rule, the subwords and their ids: it is the SHA-256, in hexadecimal,
 // of the file that Write makes.
@@ -66,8 +73,14 @@ func (v *Vocab) Hash() string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Encode returns the ids of text, without EOS. Bytes that are not UTF-8 count as U+FFFD.
-func (v *Vocab) Encode(text string) []int32 {
+// Encode returns the ids of a source text, without EOS. Bytes that are not UTF-8 count as U+FFFD.
+func (v *Vocab) Encode(text string) []int32 { return v.EncodeAs(Source, text) }
+
+// EncodeAs is Encode for either side.
+func (v *Vocab) EncodeAs(side Side, text string) []int32 {
+	if v.marian != nil {
+		return v.encodeMarian(side, text)
+	}
 	ids := make([]int32, 0, len(text)/3)
 	var escaped []byte
 	for pretoken := range v.rule.pretokens(text) {
@@ -96,14 +109,17 @@ func (v *Vocab) Pieces(text string) []string {
 	return subwords
 }
 
-// Decode is the exact inverse of Encode for any valid UTF-8.
-// Pad, EOS and ids outside the vocabulary contribute nothing.
+// Decode is the exact inverse of Encode for any valid UTF-8, unless SentencePiece has normalised it.
+// Pad, EOS, Marian's unknown token and ids outside the vocabulary contribute nothing.
 func (v *Vocab) Decode(ids []int32) string {
 	var escaped strings.Builder
 	for _, id := range ids {
-		if reserved <= id && int(id) < len(v.subwords) {
+		if reserved <= id && int(id) < len(v.subwords) && (v.marian == nil || id != v.marian.unknown) {
 			escaped.WriteString(v.subwords[id])
 		}
+	}
+	if v.marian != nil {
+		return strings.TrimSpace(strings.ReplaceAll(escaped.String(), sentencepiece.Space, " "))
 	}
 	var parts []string
 	for part := range strings.SplitSeq(escaped.String(), "_") {
