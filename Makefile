@@ -17,7 +17,7 @@ DIST := .dist
 BENCH_MODELS := laptop base
 BENCH_RUNS := 5
 NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
-PYTHON_FILES := $(shell find reproduce -name '*.py')
+PYTHON_FILES := $(shell find lib reproduce -name '*.py')
 LINT_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
@@ -36,8 +36,9 @@ test: kernel jupyter ## run all tests, with every notebook under the real kernel
 	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m $$(go list ./... | grep -v /lib/stage$$)
 	go test -count=1 -vet=off $(RACE) ./lib/stage
 
-test-peers: peers ## check logits, gradients and greedy search against PyTorch and Transformers
-	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" go test -count=1 -vet=off -run Peers ./reproduce/bench
+test-peers: peers quickstart ## check the model, and its import and export, against PyTorch, Transformers and CTranslate2
+	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" HEIRLOOM_QUICKSTART="$$PWD/results/model" \
+		go test -count=1 -vet=off -timeout=30m -run Peers ./reproduce/bench ./lib/exchange
 
 test-slurm: ## start a Slurm of one node on loopback, and run the notebooks through it
 	reproduce/scripts/with-slurm go test -count=1 -vet=off -timeout=20m -run Slurm ./reproduce

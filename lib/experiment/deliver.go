@@ -1,12 +1,15 @@
 package experiment
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/heirloom-mt/heirloom/lib/exchange"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
@@ -17,13 +20,16 @@ type delivery struct {
 	file string
 }
 
-// Export puts a model, with its vocabulary, into the folder model among the result files, for heirloom translate.
-// An error ends the cell.
+// cardFor is the name of the card that goes beside a model's file.
+func cardFor(name string) string { return path.Join(path.Dir(name), exchange.CardFile) }
+
+// Export puts a model, with its vocabulary and its card, into the folder model among the result files, for heirloom
+// translate and heirloom export. An error ends the cell.
 func (lab *Lab) Export(m Model) {
 	lab.deliver("", map[string]delivery{keptModel: {m, train.ModelFile}})
 }
 
-const keptModel = "model/" + train.ModelFile
+const keptModel, baselineModel = "model/" + train.ModelFile, "baseline/" + train.ModelFile
 
 // Deliver writes what a user takes away into a folder among the result files: see Deliverables. An error ends the cell.
 func (lab *Lab) Deliver(folder string, m Method) {
@@ -42,16 +48,34 @@ func (lab *Lab) deliver(folder string, files map[string]delivery) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		path, err := lab.Path(files[name].from, files[name].file)
+		stored, err := lab.Path(files[name].from, files[name].file)
 		lab.Check(err)
-		lab.Check(lab.Display.CopyFile(filepath.Join(folder, name), path))
+		lab.Check(lab.Display.CopyFile(filepath.Join(folder, name), stored))
+		if m, ok := files[name].from.(Model); ok {
+			var scored []Part // only the child's corpus has been translated
+			if name == keptModel || name == baselineModel {
+				scored = []Part{Dev, Test}
+			}
+			card, err := lab.Card(m, scored...)
+			lab.Check(err)
+			text, _ := json.Marshal(card) // strings cannot fail
+			lab.Check(lab.Display.WriteFile(filepath.Join(folder, cardFor(name)), append(text, '\n')))
+		}
 	}
 	lab.Display.Logf("Try it: heirloom translate --model %s", report.ShellQuote(filepath.Join(lab.Display.Dir, folder, "model")))
 }
 
 // Deliverables lists the files that Deliver writes: the best child as model, the baseline, the parent's checkpoint,
 // the dev set, the test set with each model's translation, and any reverse model with its backtranslation.
-func (m Method) Deliverables() []string { return slices.Sorted(maps.Keys(m.deliveries(m.Children[0]))) }
+// Each model has a card.
+func (m Method) Deliverables() (names []string) {
+	for name := range m.deliveries(m.Children[0]) {
+		if names = append(names, name); path.Base(name) == train.ModelFile {
+			names = append(names, cardFor(name))
+		}
+	}
+	return slices.Sorted(slices.Values(names))
+}
 
 func (m Method) deliveries(best Model) map[string]delivery {
 	child := m.Baseline.Corpus
@@ -67,7 +91,7 @@ func (m Method) deliveries(best Model) map[string]delivery {
 		files["translations/"+name+".txt"] = delivery{model.Translate(child, Test), translationFile}
 	}
 	if !m.NoBaseline {
-		files["baseline/"+train.ModelFile] = delivery{m.Baseline, train.ModelFile}
+		files[baselineModel] = delivery{m.Baseline, train.ModelFile}
 	}
 	if m.Parent.Trains() {
 		files["parent/"+train.ModelFile] = delivery{m.Parent, checkpointFile}

@@ -31,11 +31,17 @@ func (p *Plan) Obtain() error {
 	return p.lab.Catalog.Obtain(p.lab.ctx, p.downloads(func(e catalog.Entry) bool { return e.Streamed }))
 }
 
-// GoOffline obtains all the plan's corpora, so that machines with no network can carry it out.
+// GoOffline obtains all the plan's corpora and public parents, so that machines with no network can carry it out.
 func (p *Plan) GoOffline() error {
 	err := p.Obtain()
 	if err == nil {
 		_, err = p.extract(p.Steps.Missing())
+	}
+	for _, step := range p.Steps.Missing() {
+		m, _ := p.Stages[step.Key].(Model)
+		if public, ok := m.Start.(opusMT); ok && err == nil {
+			err = public.obtain(p.lab)
+		}
 	}
 	return err
 }

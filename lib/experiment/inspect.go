@@ -44,10 +44,10 @@ func (lab *Lab) Inspect(m Model, sentence, translation string) Inspection {
 	model, err := lab.Trained(m)
 	b, backendErr := lab.backend()
 	lab.Check(cmp.Or(err, backendErr))
-	encode := func(line string) transformer.Sentence {
-		return append(model.Vocab.Encode(corpus.Clean(line)), wordpiece.EOS)
+	encode := func(side wordpiece.Side, line string) transformer.Sentence {
+		return append(model.Vocab.EncodeAs(side, corpus.Clean(line)), wordpiece.EOS)
 	}
-	source, target := encode(sentence), encode(translation)
+	source, target := encode(wordpiece.Source, sentence), encode(wordpiece.Target, translation)
 	if n := max(len(source), len(target)); len(source) == 1 || n > search.MaxSource {
 		lab.Check(fmt.Errorf("a sentence to inspect needs from 1 to %d tokens, and this has %d", search.MaxSource-1, n-1))
 	}

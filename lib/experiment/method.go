@@ -31,13 +31,12 @@ func NewMethod(parent, child Corpus, parentSteps int) Method {
 	return m
 }
 
-// NewColdStart is NewMethod for an Imported parent, which never saw the child's corpus. The baseline has the parent's
-// size and the child's subwords.
+// NewColdStart is NewMethod for an Imported parent, which never saw the child's corpus. The baseline has a user's recipe and
+// its own subwords, as a large parent's size and vocabulary would only hold it back.
 func NewColdStart(parent Model, child Corpus) Method {
 	parent = parent.own("parent")
 	transfer := parent.Adopt(child).own("transfer")
-	baseline := Baseline(child, transfer.Vocab).own("baseline")
-	baseline.sizeOf = &parent
+	baseline := Baseline(child, Vocab{Child: child, Kind: "child-only", From: childOnly{}, Own: true}).own("baseline")
 	return Method{Vocab: transfer.Vocab, Baseline: baseline, Parent: parent, Children: []Model{transfer}}
 }
 
@@ -48,11 +47,13 @@ func (m Method) WithMono(files ...string) Method {
 		return m
 	}
 	child, reverse := m.Children[0], m.Parent.own("reverse parent")
-	if reverse.Trains() { // an imported parent has only its one direction, which serves both
+	if reverse.Trains() {
 		reverse.Corpus = reverse.Corpus.Reverse()
+		reverse = reverse.Transfer(child.Corpus.Reverse())
+	} else { // an imported parent has only its one direction, which serves both
+		reverse = reverse.Adopt(child.Corpus.Reverse())
 	}
-	reverse = reverse.Transfer(child.Corpus.Reverse()).own("reverse child")
-	reverse.Vocab = m.Vocab
+	reverse = reverse.own("reverse child")
 	synthetic := reverse.Backtranslate(child.Corpus.Mono(files...))
 	mixed := child.Transfer(child.Corpus.Plus(synthetic, Filtered)).own("synthetic + authentic")
 	m.Children = []Model{child, mixed, mixed.Transfer(child.Corpus).own("authentic only")}

@@ -23,7 +23,6 @@ type Model struct {
 
 	wmt20, forUse bool
 	seedOffset    uint64
-	sizeOf        *Model
 	changes       []change
 }
 

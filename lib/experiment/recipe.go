@@ -149,11 +149,6 @@ func (lab *Lab) Recipe(m Model) (recipe.Resolved, error) {
 	if m.wmt20 && (parent == nil || m.Parent == nil || !m.Parent.wmt20) {
 		add("as in WMT20", func(r *train.Recipe) { r.Optimizer.Name = "adafactor" })
 	}
-	if m.sizeOf != nil && err == nil {
-		var other recipe.Resolved
-		other, err = lab.Recipe(*m.sizeOf)
-		add("the parent's size", func(r *train.Recipe) { r.Model = other.Model })
-	}
 	for _, c := range m.changes {
 		add("set on the model: "+c.note, c.apply)
 	}

@@ -2,50 +2,43 @@ package experiment
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
+	"github.com/heirloom-mt/heirloom/lib/exchange"
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/stage"
 	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
-// Saved describes a parent that was trained earlier, in a model's folder or file. Its key comes from the file's contents.
-func Saved(path string) Model { return Imported(saved(path), Vocab{Kind: "saved", From: saved(path)}) }
+// Saved describes a parent that was trained earlier: a model's folder or file, or a Marian model's folder or name on the
+// Hugging Face Hub. Its key comes from the files' contents, so a plan downloads it.
+func Saved(name string) Model { return Imported(saved(name), Vocab{Kind: "saved", From: saved(name)}) }
 
-// A saved is the path of a model. It is both a Start and a VocabSource.
+// A saved names a model. It is both a Start and a VocabSource.
 type saved string
 
-// A savedFile is a model's file as a lab first saw it.
-type savedFile struct {
-	*train.State // an average has no optimiser, no moments and a step of 0
-	hash         string
+// A savedModel is all but the weights, which are not worth keeping in memory.
+type savedModel struct {
+	exchange.Source
+	hash      string
+	size      transformer.Config
+	vocab     *wordpiece.Vocab
+	optimizer train.Optimizer // has no name unless it is a checkpoint
 }
 
-func (s saved) read(lab *Lab) (savedFile, error) {
-	return once(lab, s, func() (f savedFile, err error) {
-		path := string(s)
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path = filepath.Join(path, train.ModelFile)
+func (s saved) read(lab *Lab) (savedModel, error) {
+	return once(lab, s, func() (savedModel, error) {
+		source, err := exchange.Find(lab.ctx, string(s), lab.Display)
+		if err != nil {
+			return savedModel{}, err
 		}
-		if f.State, err = train.Load(path); errors.Is(err, train.ErrAverage) {
-			f.State = new(train.State)
-			f.Trained, err = train.LoadModel(path)
+		state, err := source.Load()
+		hash, hashErr := source.Hash()
+		if err = cmp.Or(err, hashErr); err != nil {
+			return savedModel{}, err
 		}
-		file, openErr := os.Open(path)
-		if err = cmp.Or(err, openErr); err != nil {
-			return f, err
-		}
-		defer func() { _ = file.Close() }()
-		hash := sha256.New()
-		_, err = io.Copy(hash, file)
-		f.hash = fmt.Sprintf("%x", hash.Sum(nil))
-		return f, err
+		return savedModel{source, hash, state.Config, state.Vocab, state.Optimizer}, nil
 	})
 }
 
@@ -58,23 +51,23 @@ func (s saved) Settings(lab *Lab) (any, error) {
 
 func (s saved) Subwords(lab *Lab, _ Vocab, _ *stage.Record) (*wordpiece.Vocab, error) {
 	f, err := s.read(lab)
-	if err != nil {
-		return nil, err
-	}
-	return f.Vocab, nil
+	return f.vocab, err
 }
 
-// Inherits is the recipe of a parent from scratch, but with the file's size and any optimiser that it has.
 func (s saved) Inherits(lab *Lab, m Model) (*recipe.Resolved, error) {
 	f, err := s.read(lab)
 	if err != nil {
 		return nil, err
 	}
+	return m.importedRecipe(lab, f.size, f.optimizer)
+}
+
+// importedRecipe is that of a parent from scratch, but with a size and any optimiser that m comes with.
+func (m Model) importedRecipe(lab *Lab, size transformer.Config, optimizer train.Optimizer) (*recipe.Resolved, error) {
 	m.Start, m.changes = scratch{}, nil
-	r, err := lab.Recipe(m.change("as in the saved file", func(r *train.Recipe) {
-		if r.Model, r.Model.Vocab = f.Config, 0; f.Moments != nil {
-			r.Optimizer = f.Optimizer
-		}
+	r, err := lab.Recipe(m.change("as it was imported", func(r *train.Recipe) {
+		r.Model, r.Optimizer = size, cmp.Or(optimizer, r.Optimizer)
+		r.Model.Vocab = 0
 	}))
 	return &r, err
 }
@@ -84,10 +77,21 @@ func (s saved) State(lab *Lab, _ Model, random *train.State) (*train.State, erro
 	if err != nil {
 		return nil, err
 	}
-	state := f.Transfer()
-	if state.Moments == nil {
-		lab.Display.Logf("%s is an average, with no moments and no step, so its child starts the learning rate again.", s)
-		state.Optimizer, state.Moments = random.Optimizer, random.Moments
+	state, err := f.Load()
+	if err != nil {
+		return nil, err
 	}
-	return state, nil
+	if state.Moments == nil {
+		lab.Display.Logf("%s has no moments and no step, so its child starts the learning rate again.", s)
+		state.Optimizer = random.Optimizer
+	}
+	return state.Transfer(), nil
+}
+
+func (s saved) card(lab *Lab) (exchange.Card, error) {
+	f, err := s.read(lab)
+	if err != nil {
+		return exchange.Card{}, err
+	}
+	return f.Card()
 }

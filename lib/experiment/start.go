@@ -45,7 +45,8 @@ func (m Model) Inheriting(part Transferred, parent Model) Model {
 }
 
 // Adopt is cold-start transfer: Transfer for a parent whose vocabulary was made without the child. Where that does not fit
-// the child's languages it is extended, and each new subword starts as the mean of those that spell it.
+// the child's languages it is extended, and each new subword starts as the mean of those that spell it. A Marian parent
+// also loses the subwords of the language that the child replaces.
 func (m Model) Adopt(c Corpus) Model {
 	child := m.Transfer(c)
 	child.Vocab = Vocab{Child: c.Authentic(), Kind: "extended", From: extended{m.Vocab}, Own: c.Files != nil || m.forUse}
@@ -84,7 +85,7 @@ func (t Transferred) State(lab *Lab, m Model, random *train.State) (*train.State
 	switch {
 	case t == OnlyEmbedding, t == OnlyEncoder, t == OnlyDecoder:
 		return random.Inherit(child.Weights, string(t)), nil
-	case t == OnlyWeights, parent.Optimizer.Name != random.Optimizer.Name:
+	case t == OnlyWeights, parent.Moments == nil, parent.Optimizer.Name != random.Optimizer.Name:
 		child.Optimizer = random.Optimizer
 		return child.ResetSchedule().ResetMoments(), nil
 	case t == AllButSchedule:

@@ -43,7 +43,7 @@ func (t Table) files() ([]file, error) { return t.filesWithData(t) }
 
 // filesWithData returns t for readers, with data as its CSV.
 func (t Table) filesWithData(data Table) ([]file, error) {
-	md, mdErr := t.markdown()
+	md, mdErr := t.Markdown()
 	records, csvErr := data.csv()
 	return []file{{".md", []byte(md)}, {".tex", []byte(t.latex())}, {".csv", records}}, errors.Join(mdErr, csvErr)
 }
@@ -69,7 +69,11 @@ func (t Table) rich() (bundle, error) {
 	return htmlBundle(grid+paragraphHTML(t.Caption), plain), errors.Join(htmlErr, textErr)
 }
 
-func (t Table) markdown() (string, error) {
+// Markdown returns the table as its .md file has it, with all its text escaped.
+func (t Table) Markdown() (string, error) {
+	if err := t.check(); err != nil {
+		return "", err
+	}
 	md, err := t.render(t.escaped(markdown), renderer.NewMarkdown())
 	if t.Title != "" {
 		md = "### " + markdown(printable(t.Title)) + "\n\n" + md

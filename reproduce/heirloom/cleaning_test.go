@@ -11,6 +11,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 func TestWhatIsNoSentenceIsReportedAndDropped(t *testing.T) {
@@ -49,7 +50,7 @@ func TestALanguageKeepsItsBorrowedLettersAndItsMarks(t *testing.T) {
 	args, out := quickTransfer(t, child)
 	printed := succeed(t, "", append(args, "--mono", file(t, lines(et.MonoEnglish[:20])))...)
 	hasRows(t, printed, `(?i:foreign)[^│]* | \d+ | [\d.]+% | 0(\.0)?%`)
-	if vocab := must(loadModel(filepath.Join(out, "model"))).Vocab; len(vocab.Encode("q\u0303a")) != 1 {
+	if vocab := must(train.LoadModel(filepath.Join(out, "model", train.ModelFile))).Vocab; len(vocab.Encode("q\u0303a")) != 1 {
 		t.Errorf("the commonest word is cut into %q", vocab.Pieces("q\u0303a"))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 func TestOneParentServesALaterLanguage(t *testing.T) {
@@ -27,7 +28,7 @@ func TestOneParentServesALaterLanguage(t *testing.T) {
 		t.Errorf("only the table of a saved parent's child should have the caveat:\n%s", table)
 	}
 	// By the scale's search, as translate lets a hypothesis that repeats itself run on for longer.
-	searcher := must(search.New(must(backend.Open()), must(loadModel(filepath.Join(out, "model"))), must(recipe.LoadScale("smoke")).Search))
+	searcher := must(search.New(must(backend.Open()), must(train.LoadModel(filepath.Join(out, "model", train.ModelFile))), must(recipe.LoadScale("smoke")).Search))
 	defer searcher.Close()
 	if got := must(searcher.TranslateText(t.Context(), iu.Test.Sources(), true)); lines(got) != read(out, "translations", "transfer.txt") {
 		t.Error("the delivered model translates otherwise")
@@ -39,7 +40,7 @@ func TestOneParentServesALaterLanguage(t *testing.T) {
 			t.Errorf("status %d:\n%s", status, log)
 		}
 	})
-	for want, args := range map[string][]string{"no such file": {t.TempDir()}, "not a Heirloom model": {file(t, "text")}, "leave out": {first, "--size", "big"}} {
+	for want, args := range map[string][]string{"holds no model": {t.TempDir()}, "not a Heirloom model": {file(t, "text")}, "leave out": {first, "--size", "big"}} {
 		if _, log, status := heirloom(t, "", append(append(later, args...), "--out", t.TempDir())...); status != 1 || !strings.Contains(log, want) {
 			t.Errorf("status %d, and no %q in %s", status, want, log)
 		}

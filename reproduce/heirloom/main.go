@@ -23,7 +23,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(reproduceCommand(), transferCommand(), translateCommand(), scoreCommand(), checkCommand(), runsCommand(), benchCommand(), doctorCommand(), jobCommand())
+	root.AddCommand(reproduceCommand(), transferCommand(), translateCommand(), exportCommand(), scoreCommand(), checkCommand(), runsCommand(), benchCommand(), doctorCommand(), jobCommand())
 	refuseRepeats(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

@@ -25,7 +25,7 @@ func transferCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	parents := flags.StringArray("parent", nil, "the `pairs` of a language that has many; may be repeated")
-	parentModel := flags.String("parent-model", "", "in place of --parent: a `folder` with a model that is already trained, for any languages")
+	parentModel := flags.String("parent-model", "", "in place of --parent: a trained model's `folder`, or a Marian model's folder or Hub name, such as Helsinki-NLP/opus-mt-fi-en")
 	children := flags.StringArray("child", nil, "the `pairs` of your language; may be repeated")
 	dev := flags.String("dev", "", "the `pairs` of the child's dev set; held out if not given")
 	tests := flags.StringArray("test", nil, "the `pairs` of its test set; likewise, and may be repeated")

@@ -2,12 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"iter"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,8 +11,6 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/input"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/search"
-	"github.com/heirloom-mt/heirloom/lib/train"
-	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/spf13/cobra"
 )
 
@@ -35,7 +29,8 @@ func translateCommand() *cobra.Command {
 		if err := options.Check(); err != nil {
 			return err
 		}
-		model, err := loadModel(*dir)
+		display := report.Display{Log: cmd.ErrOrStderr()}
+		model, _, err := loadModel(cmd.Context(), *dir, display)
 		if err != nil {
 			return err
 		}
@@ -43,7 +38,6 @@ func translateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		display := report.Display{Log: cmd.ErrOrStderr()}
 		for _, note := range notes {
 			display.Logf("%s", note)
 		}
@@ -62,21 +56,6 @@ func translateCommand() *cobra.Command {
 		return translate(cmd.Context(), translateGroup, lines, cmd.OutOrStdout())
 	}
 	return cmd
-}
-
-func loadModel(dir string) (transformer.Trained, error) {
-	const remedy = "give --model the folder that holds " + train.ModelFile + ", such as results/model after make"
-	if dir == "" {
-		return transformer.Trained{}, errors.New("no model was named: " + remedy)
-	}
-	if filepath.Ext(dir) == ".npz" {
-		return train.LoadModel(dir)
-	}
-	model, err := train.LoadModel(filepath.Join(dir, train.ModelFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s holds no model: %s", dir, remedy)
-	}
-	return model, err
 }
 
 // translate works through the input a group of lines at a time, so that its length does not matter.
