@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -32,7 +33,7 @@ func (Model) searches() {}
 
 // Decoder searches with the checkpoint average that training kept.
 func (m Model) Decoder(lab *Lab, o search.Options) (Decoder, error) {
-	return m.decoder(lab, train.ModelFile, o)
+	return decoderOf(lab, []Model{m}, train.ModelFile, o)
 }
 
 // Trained returns the weights to translate with: the checkpoint average that training kept.
@@ -47,16 +48,19 @@ func (m Model) load(lab *Lab, file string) (transformer.Trained, error) {
 	return train.LoadModelWith(path, r.Parts)
 }
 
-func (m Model) decoder(lab *Lab, file string, o search.Options) (Decoder, error) {
-	trained, err := m.load(lab, file)
-	if err != nil {
-		return nil, err
+func decoderOf(lab *Lab, models []Model, file string, o search.Options) (_ Decoder, err error) {
+	trained, names := make([]transformer.Trained, len(models)), make([]string, len(models))
+	for i, m := range models {
+		if trained[i], err = m.load(lab, file); err != nil {
+			return nil, err
+		}
+		names[i] = m.String()
 	}
 	b, err := lab.backend()
-	if err != nil {
+	if err = cmp.Or(err, search.CheckVocabs(trained, names)); err != nil {
 		return nil, err
 	}
-	searcher, err := search.New(b, trained, o)
+	searcher, err := search.NewEnsemble(b, trained, o)
 	if err != nil {
 		return nil, err
 	}
@@ -93,5 +97,5 @@ func (l lastStep) TrainedOn() []Corpus        { return l.model.TrainedOn() }
 func (l lastStep) Reseed(n uint64) Translator { return lastStep{l.model.Reseeded(n)} }
 
 func (l lastStep) Decoder(lab *Lab, o search.Options) (Decoder, error) {
-	return l.model.decoder(lab, checkpointFile, o)
+	return decoderOf(lab, []Model{l.model}, checkpointFile, o)
 }

@@ -100,7 +100,7 @@ func TestTranslateText(t *testing.T) {
 	lines := []string{"\u200c", "Kala maja. Kana!", "\u200f3,14\x1b", "Ka\u00adna!", "", "mari@example.org"}
 	for split, both := range map[bool]string{true: joined, false: plain[2]} {
 		want := []string{"", both, "3,14", plain[1], "", "mari@example.org"}
-		if got := must(s.TranslateText(t.Context(), lines, split)); !slices.Equal(got, want) {
+		if got := Best(must(s.TranslateText(t.Context(), lines, split))); !slices.Equal(got, want) {
 			t.Errorf("split %t: got %q, want %q", split, got, want)
 		}
 	}

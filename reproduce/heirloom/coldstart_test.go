@@ -30,7 +30,7 @@ func TestOneParentServesALaterLanguage(t *testing.T) {
 	// By the scale's search, as translate lets a hypothesis that repeats itself run on for longer.
 	searcher := must(search.New(must(backend.Open()), must(train.LoadModel(filepath.Join(out, "model", train.ModelFile))), must(recipe.LoadScale("smoke")).Search))
 	defer searcher.Close()
-	if got := must(searcher.TranslateText(t.Context(), iu.Test.Sources(), true)); lines(got) != read(out, "translations", "transfer.txt") {
+	if got := search.Best(must(searcher.TranslateText(t.Context(), iu.Test.Sources(), true))); lines(got) != read(out, "translations", "transfer.txt") {
 		t.Error("the delivered model translates otherwise")
 	}
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/heirloom-mt/heirloom/lib/exchange"
@@ -43,9 +42,6 @@ func exportCommand() *cobra.Command {
 
 // loadModel takes the value of --model.
 func loadModel(ctx context.Context, name string, display report.Display) (model transformer.Trained, source exchange.Source, err error) {
-	if name == "" {
-		return model, source, errors.New("no model was named: give --model a model's folder, such as results/model after make")
-	}
 	if source, err = exchange.Find(ctx, name, display); err != nil {
 		return model, source, err
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 func readCSV(path ...string) [][]string {
@@ -59,7 +61,7 @@ func TestSettingsReachEveryModelAndAreLeftWithTheResults(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(tuned, "baseline")); status != 0 || err == nil || strings.Count(log, "greedy dev") != 1 || len(readCSV(tuned, "transfer.csv")) != 3 {
 			t.Fatalf("status %d:\n%s", status, log)
 		}
-		if must(loadModel(filepath.Join(tuned, "model"))).Vocab.Hash() != must(loadModel(filepath.Join(out, "parent"))).Vocab.Hash() {
+		if must(train.LoadModel(filepath.Join(tuned, "model", train.ModelFile))).Vocab.Hash() != must(train.LoadModel(filepath.Join(out, "parent", train.ModelFile))).Vocab.Hash() {
 			t.Error("the vocabulary changed")
 		}
 	})
