@@ -127,7 +127,7 @@ func (lab *Lab) Run(plans []*Plan, done func(plan int, err error)) {
 	}
 	if slices.ContainsFunc(slices.Concat(steps...), func(s stage.Step) bool { return s.GPU && !s.Stored }) {
 		if b, err := lab.backend(); err == nil {
-			machine.Slots = min(runtime.GOMAXPROCS(0), stage.SharesOfGPU*b.Devices())
+			machine = stage.Machine{Slots: min(runtime.GOMAXPROCS(0), stage.SharesOfGPU*b.Devices()), GPUs: 1} // a large model has a CPU's memory to itself too
 			if !b.CompilesQuickly() {
 				machine = stage.Machine{Slots: max(machine.Slots, b.Devices()), GPUs: b.Devices()}
 			}

@@ -84,6 +84,7 @@ func (l *loop) run(ctx context.Context) error {
 			if err := l.save(); err != nil || finished {
 				return err
 			}
+			l.stepper.forget(&l.State)
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
