@@ -15,7 +15,8 @@ func (e extended) Needs(*Lab) []Stage       { return []Stage{e.parent} }
 func (extended) Settings(*Lab) (any, error) { return nil, nil }
 
 // A vocabulary fits a side if it cuts the dev set into at most so many times the tokens that the side's own would.
-const fits = 1.1
+// A public parent's gets more room: a narrow domain of the shared language must not pass for a new language.
+const fits, marianFits = 1.1, 1.3
 
 func (e extended) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab, error) {
 	parent, err := lab.Wordpieces(e.parent)
@@ -25,20 +26,24 @@ func (e extended) Subwords(lab *Lab, v Vocab, r *stage.Record) (*wordpiece.Vocab
 		return nil, err
 	}
 	vocab, marian, fitted := parent, parent.Rule() == wordpiece.SentencePiece, [2]bool{}
+	size, most := min(parent.Size(), v.size(lab))/3, fits // a language's part of a balanced vocabulary
+	if marian {
+		size, most = v.size(lab)/3, marianFits
+	}
 	for i, lines := range sidesOf(pairs) {
 		side, known := wordpiece.Side(i), parent
-		alone := corpus.Map(corpus.StreamOf(lines), func(line string) corpus.Pair { return corpus.Pair{Source: line} })
-		own, _ := wordpiece.Learn(min(parent.Size(), v.size(lab))/3, 0, v.rule(), wordpiece.Sample{Pairs: alone}) // a language's part of a balanced one; only reading can fail
 		if marian {
 			vocab = vocab.Adapt(side, lines, 0) // or a whole word in a new script would pass for one token, the unknown one
 			known = vocab
 		}
+		alone := corpus.Map(corpus.StreamOf(lines), func(line string) corpus.Pair { return corpus.Pair{Source: line} })
+		own, _ := wordpiece.Learn(size, 0, v.rule(), wordpiece.Sample{Pairs: alone}) // only reading can fail
 		parents, owns := 0, 0
 		for _, line := range sidesOf(dev)[side] {
 			parents, owns = parents+len(known.EncodeAs(side, line)), owns+len(own.Encode(line))
 		}
-		if fitted[side] = float64(parents) <= fits*float64(owns); !fitted[side] && marian {
-			vocab = vocab.Adapt(side, lines, own.Size())
+		if fitted[side] = float64(parents) <= most*float64(owns); !fitted[side] && marian {
+			vocab = vocab.Adapt(side, lines, size)
 		} else if !fitted[side] {
 			vocab = wordpiece.Extend(vocab, own)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,8 +47,8 @@ func (r Row) inPaper(paper data.Table, s System) float64 {
 	return paper.Score(r.Label, s.Name)
 }
 
-// BySize plots BLEU against the size of the training corpus, beside the paper's. Each row has a baseline and a
-// child, and the paper's size as its label, such as "50k".
+// BySize plots BLEU against the size of the training corpus, beside the paper's. Each row has a baseline, a
+// child and any other systems, and the paper's size as its label, such as "50k".
 func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
 		panel := func(title, yLabel string) report.Curves {
@@ -57,7 +58,7 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), ""), panel("The paper (news)", "BLEU")
 		var metric unit
 		for _, r := range rows {
-			row, err := r.ends().load(lab)
+			row, err := r.load(lab)
 			if err != nil {
 				return nil, err
 			}
@@ -69,14 +70,21 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 			if pairs < 0 {
 				return nil, fmt.Errorf("the row %q ends in a system that was trained elsewhere, on pairs that cannot be counted", r.Label)
 			}
-			for i, bleu := range []evaluate.Score{scores[1], scores[0]} {
+			if len(r.Systems) < 2 || len(r.Systems) != len(rows[0].Systems) {
+				return nil, fmt.Errorf("the row %q needs a baseline, a child, and as many systems as the first row", r.Label)
+			}
+			r.Systems, scores[0], scores[1] = slices.Concat(r.Systems[1:2], r.Systems[:1], r.Systems[2:]), scores[1], scores[0] // in the legend's order
+			for i, bleu := range scores {
+				if i == len(ours.Series) {
+					ours.Series = append(ours.Series, report.Series{Label: r.Systems[i].Name})
+				}
 				s := &ours.Series[i]
 				low, high := bleu.Interval()
 				s.X, s.Y = append(s.X, float64(pairs)), append(s.Y, bleu.Value)
 				s.Low, s.High = append(s.Low, low), append(s.High, high)
 
 				thousands, err := strconv.ParseFloat(strings.TrimSuffix(r.Label, "k"), 64)
-				if published := r.inPaper(paper, []System{r.Last(), r.First()}[i]); err == nil && !math.IsNaN(published) {
+				if published := r.inPaper(paper, r.Systems[i]); i < len(theirs.Series) && err == nil && !math.IsNaN(published) {
 					s = &theirs.Series[i]
 					s.X, s.Y = append(s.X, 1000*thousands), append(s.Y, published)
 				}

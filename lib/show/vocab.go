@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 // ofVocabs is a view of some vocabularies, each on the corpora that it is learnt from.
@@ -36,6 +38,25 @@ func Pieces(vocabs ...experiment.Vocab) experiment.View {
 		}
 		return table, nil
 	})
+}
+
+// Cuts shows how each vocabulary cuts one sentence, as a source or as a target.
+func Cuts(side wordpiece.Side, sentence string, vocabs ...experiment.Vocab) experiment.View {
+	return view{needs(vocabs...), func(lab *experiment.Lab) (report.Item, error) {
+		table := report.Table{Title: "Subwords", Header: []string{"Vocabulary", "Size", "Tokens"}}
+		for _, v := range vocabs {
+			vocab, err := lab.Wordpieces(v)
+			if err != nil {
+				return nil, err
+			}
+			var tokens []string
+			for _, id := range vocab.EncodeAs(side, corpus.Clean(sentence)) {
+				tokens = append(tokens, vocab.Subword(id))
+			}
+			table.Rows = append(table.Rows, []string{v.Kind, strconv.Itoa(vocab.Size()), strings.Join(tokens, " ")})
+		}
+		return table, nil
+	}}.atLeastOne(len(vocabs), "vocabulary")
 }
 
 // PiecesPerWord measures how many tokens a vocabulary cuts a word of a language's dev set into.

@@ -8,6 +8,7 @@ import (
 	"github.com/heirloom-mt/heirloom/reproduce/cells/chimera"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/downscaledchild"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/inuktitut"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/publicparent"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transfer"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transformer"
@@ -28,5 +29,6 @@ func All() []Notebook {
 		{Name: "07-chimera", Declared: chimera.Declared(), Cells: chimera.Cells()},
 		{Name: "08-why-it-works", Declared: whyitworks.Declared(), Cells: whyitworks.Cells()},
 		{Name: "09-your-language", Declared: yourlanguage.Declared(), Cells: yourlanguage.Cells()},
+		{Name: "10-public-parent", Declared: publicparent.Declared(), Cells: publicparent.Cells()},
 	}
 }
