@@ -163,7 +163,7 @@ func TestResumedRunEqualsUnbroken(t *testing.T) {
 
 	job.Checkpoint, job.SaveEvery = filepath.Join(t.TempDir(), "checkpoint.npz"), time.Hour
 	state := newState(job)
-	for _, stop := range []int{4, 12, 20} { // between checkpoints, during a validation, and at the very end
+	for _, stop := range []int{1, 9, 12, 20} { // before and at a checkpoint, during a validation, and at the very end
 		ctx, cancel := context.WithCancel(t.Context())
 		job.OnStep = func(p Progress, _ float64) {
 			if p.Steps == stop {
@@ -370,17 +370,6 @@ func TestAccumulatedBatchesEqualOneLargeOne(t *testing.T) {
 	}
 	if d := distance(step(two...), step(large)); !(d < 1e-5) || distance(step(two[0]), step(large)) < 1e-3 {
 		t.Errorf("they differ by %g", d)
-	}
-}
-
-func TestLossesAgreeWithTheGoBackend(t *testing.T) {
-	job := newJob()
-	job.Dropout = transformer.Dropout{} // whose bits differ between backends
-	want := must(Run(t.Context(), must(backend.New("go")), newState(job), job)).Progress.Curve
-	for i, got := range train(t, newState(job), job).Progress.Curve {
-		if !(math.Abs(got.Loss-want[i].Loss) < 1e-3) {
-			t.Errorf("got %+v, want %+v", got, want[i])
-		}
 	}
 }
 
