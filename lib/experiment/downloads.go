@@ -32,7 +32,7 @@ func (p *Plan) Obtain() error {
 	return p.lab.Catalog.Obtain(p.lab.ctx, p.downloads(func(e catalog.Entry) bool { return e.Streamed }))
 }
 
-// GoOffline obtains all the plan's corpora and XLA for CUDA, so that machines with no network can carry it out.
+// GoOffline obtains all the plan's corpora, its public parents and XLA for CUDA, so that machines with no network can carry it out.
 // The smoke scale downloads nothing.
 func (p *Plan) GoOffline() error {
 	missing := p.Steps.Missing()
@@ -42,6 +42,12 @@ func (p *Plan) GoOffline() error {
 	}
 	if err == nil && p.lab.Scale.Name != "smoke" && slices.ContainsFunc(missing, func(s stage.Step) bool { return s.GPU }) {
 		err = backend.PrepareOfflineGPUs()
+	}
+	for _, step := range missing {
+		m, _ := p.Stages[step.Key].(Model)
+		if public, ok := m.Start.(opusMT); ok && err == nil {
+			err = public.obtain(p.lab)
+		}
 	}
 	return err
 }
