@@ -37,7 +37,7 @@ type Backend struct {
 
 // process is what a backend's devices share.
 type process struct {
-	programs                              sync.Map
+	programs, clients                     sync.Map
 	compilations, executions, compileTime atomic.Int64
 }
 
@@ -129,6 +129,19 @@ func openGo(options string) (compute.Backend, error) {
 	// here than its pools, and never returns the memory that it drops, so a run would grow with every step.
 	// Running operations in the order in which they were written finds their inputs still in the cache.
 	return compute.NewWithConfig("go:no_probe,activation_arena=false,creation_order," + options)
+}
+
+// OnStream returns b with one of several CUDA streams, counted from 0, whose kernels run at the same time. A small model
+// fills only a corner of a GPU. Each stream takes an XLA client of its own, and so compiles for itself.
+func (b *Backend) OnStream(stream int) (on *Backend, err error) {
+	first, isXLA := b.Compute.(interface{ Config() string })
+	if stream == 0 || !isXLA || b.CompilesQuickly() {
+		return b, nil
+	}
+	client, _ := b.clients.LoadOrStore(stream, sync.OnceValues(func() (compute.Backend, error) { return compute.NewWithConfig("xla:" + first.Config()) }))
+	on = new(*b)
+	on.Compute, err = client.(func() (compute.Backend, error))()
+	return on, err
 }
 
 // IsGPU reports whether graphs run on a GPU.

@@ -9,7 +9,7 @@ import (
 )
 
 // autotuningFlags turn XLA's search for the fastest kernels off, or on with its findings kept in a folder. For the big
-// model it doubles the time of compiling and saves 3% of a step, so only long runs gain.
+// model it nearly doubles the time of compiling and saves about 1% of a step, so only long runs gain.
 func autotuningFlags(cache string) []string {
 	if cache == "" || strings.ContainsAny(cache, `"\`) || os.MkdirAll(cache, 0o755) != nil {
 		return []string{"xla_gpu_autotune_level=0", "xla_gpu_enable_triton_gemm=false"}

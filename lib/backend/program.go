@@ -38,11 +38,11 @@ func (b *Backend) Program(name string, build Build) *Program {
 }
 
 // Shared is Program for a graph that depends only on its name, the key and its inputs' shapes. Where compiling is
-// slow, all who ask for it get the same one, on any device, until the process ends. A key of "" shares nothing.
+// slow, all who ask for it get the same one, on any device of one stream, until the process ends. A key of "" shares nothing.
 func (b *Backend) Shared(name, key string, build Build) *Program {
 	p := b.Program(name, build)
 	if p.shared = key != "" && !b.CompilesQuickly(); p.shared {
-		first, _ := b.programs.LoadOrStore([2]string{name, key}, p.executable)
+		first, _ := b.programs.LoadOrStore([3]any{b.Compute, name, key}, p.executable)
 		p.executable = first.(*executable)
 	}
 	return p

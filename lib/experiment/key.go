@@ -18,11 +18,11 @@ import (
 // whose values are in the key.
 var unfollowed = []string{
 	"data", "lib/stage", "lib/recipe", "lib/report",
-	"lib/backend/gpu.go", "lib/backend/xla.go", "lib/backend/noxla.go",
+	"lib/backend/cards.go", "lib/backend/flags.go", "lib/backend/gpu.go", "lib/backend/install.go", "lib/backend/xla.go", "lib/backend/noxla.go",
 	"lib/catalog/apt.go", "lib/catalog/cache.go", "lib/catalog/check.go", "lib/catalog/config.go", "lib/catalog/download.go",
 	"lib/catalog/files.go", "lib/catalog/obtain.go", "lib/catalog/retry.go",
 	"lib/exchange/hub.go", "lib/exchange/card.go",
-	"lib/experiment/cells.go", "lib/experiment/demands.go", "lib/experiment/downloads.go", "lib/experiment/key.go", "lib/experiment/lab.go",
+	"lib/experiment/cells.go", "lib/experiment/demands.go", "lib/experiment/downloads.go", "lib/experiment/hardware.go", "lib/experiment/key.go", "lib/experiment/lab.go",
 	"lib/experiment/plan.go", "lib/experiment/recipe.go",
 }
 

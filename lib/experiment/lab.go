@@ -10,14 +10,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/adrg/xdg"
-	"github.com/heirloom-mt/heirloom/lib/backend"
 	"github.com/heirloom-mt/heirloom/lib/catalog"
 	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -38,8 +35,7 @@ type Lab struct {
 	ctx       context.Context // kept here, since a notebook's cells have none to pass
 	code      *code.Index
 	precision string
-	opened    func() (*backend.Backend, error) // at first use: loading a result needs none
-	autotune  *atomic.Bool                     // whether a large model is to be trained, as far as is known by then
+	hardware  *hardware
 	fail      func(error)
 	readings  *sync.Map // a user's files and the catalogue's entries, each read once
 }
@@ -61,49 +57,15 @@ func OpenCatalog(dir string, display report.Display) catalog.Catalog {
 
 // NewLab returns a lab on the store in Home. Cancelling ctx stops its work, which resumes at the next run.
 func NewLab(ctx context.Context, scale recipe.Scale, seed uint64, display report.Display) *Lab {
-	autotune := new(atomic.Bool)
 	return &Lab{
 		Scale: scale, Seed: seed, Display: display, Store: OpenStore(display), Stdin: os.Stdin, ctx: ctx,
 		Catalog:   OpenCatalog(filepath.Join(Home(), "corpora"), display),
 		code:      Code(),
 		precision: os.Getenv("HEIRLOOM_PRECISION"),
 		readings:  new(sync.Map),
-		opened:    sync.OnceValues(func() (*backend.Backend, error) { return openBackend(display, autotune.Load()) }),
-		autotune:  autotune,
+		hardware:  newHardware(display),
 		fail:      endCell,
 	}
-}
-
-// OpenBackend opens the default backend, and says which it is and what is wrong with it.
-func OpenBackend(display report.Display) (*backend.Backend, error) {
-	return openBackend(display, false)
-}
-
-// AutotuningCache is where XLA keeps which kernels are the fastest on a kind of GPU.
-func AutotuningCache() string { return filepath.Join(Home(), "autotuning") }
-
-func openBackend(display report.Display, autotune bool) (*backend.Backend, error) {
-	b, err := backend.OpenAutotuned(map[bool]string{true: AutotuningCache()}[autotune])
-	if err != nil {
-		return nil, err
-	}
-	b.OnCompile = func(name string) { display.Logf("Compiling the graph for %s, once in this process", name) }
-	display.Logf("Backend: %s", b)
-	for _, warning := range b.Warnings() {
-		_, _ = fmt.Fprintln(display.Log, "Warning:", warning) // not news, which a notebook would wipe
-	}
-	return b, nil
-}
-
-// Backend returns where the lab's graphs run. The first call opens it.
-func (lab *Lab) Backend() (*backend.Backend, error) { return lab.backend() }
-
-func (lab *Lab) backend() (*backend.Backend, error) {
-	b, err := lab.opened()
-	if err != nil {
-		return nil, err
-	}
-	return b.On(stage.GPU(lab.ctx)), nil
 }
 
 // Context is cancelled when the lab's work should stop.
@@ -121,19 +83,11 @@ func (lab *Lab) Resolve(values ...any) error {
 // Run carries out several plans, such as notebooks', and calls done for each in order as soon as it can.
 // Independent stages run side by side if the machine has the cores for it: small ones on one GPU, and large ones on several.
 func (lab *Lab) Run(plans []*Plan, done func(plan int, err error)) {
-	steps, machine := make([]stage.Plan, len(plans)), stage.Machine{Slots: 1}
+	steps := make([]stage.Plan, len(plans))
 	for i, plan := range plans {
 		steps[i] = plan.Steps
 	}
-	if slices.ContainsFunc(slices.Concat(steps...), func(s stage.Step) bool { return s.GPU && !s.Stored }) {
-		if b, err := lab.backend(); err == nil {
-			machine = stage.Machine{Slots: min(runtime.GOMAXPROCS(0), stage.SharesOfGPU*b.Devices()), GPUs: 1} // a large model has a CPU's memory to itself too
-			if !b.CompilesQuickly() {
-				machine = stage.Machine{Slots: max(machine.Slots, b.Devices()), GPUs: b.Devices()}
-			}
-		}
-	}
-	lab.Store.Run(lab.ctx, steps, machine, done)
+	lab.Store.Run(lab.ctx, steps, lab.machineFor(slices.Concat(steps...)), done)
 }
 
 // worker runs a stage's code with the scheduler's context. There lab.Check fails the stage, and not the program.

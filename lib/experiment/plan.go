@@ -70,7 +70,7 @@ func (p *Plan) add(s Stage) (key string, err error) {
 func (p *Plan) schedule(s Stage, step *stage.Step) error {
 	demands := p.lab.demands(s)
 	if step.Resources = demands.Resources; demands.WholeGPU && demands.Training > 0 {
-		p.lab.autotune.Store(true)
+		p.lab.hardware.autotune.Store(true)
 	}
 	if sharded, ok := s.(Sharded); ok {
 		step.Parts, step.ComputePart = sharded.Parts(p.lab), func(ctx context.Context, dir string, part int) error {

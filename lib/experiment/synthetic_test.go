@@ -71,7 +71,7 @@ func TestMixes(t *testing.T) {
 			must(0, lab.Store.FillPart(t.Context(), step, step.Parts-1-part))
 		}
 		joiner := *lab
-		joiner.opened = func() (*backend.Backend, error) { return nil, errors.New("the parts left lines to translate") }
+		joiner.hardware = &hardware{open: func() (*backend.Backend, error) { return nil, errors.New("the parts left lines to translate") }}
 		if got, err := synthetic.Pairs(&joiner).Collect(); !slices.Equal(got, made) {
 			t.Errorf("the pairs differ: %v", err)
 		}

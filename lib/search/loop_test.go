@@ -20,7 +20,7 @@ func lists(t *testing.T, inALoop bool, o Options, sources []transformer.Sentence
 	s := must(NewEnsemble(b, models, o))
 	defer s.Close()
 	if plain, ok := s.runner.(*stepwise); ok && inALoop {
-		b.Megabytes = 4 // for small batches
+		b.Megabytes = 16 // for small batches
 		s.runner = newLooped(b, plain.ensemble, o)
 		s.runner.setWeights(s.uploaded)
 	}

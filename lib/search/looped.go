@@ -40,8 +40,8 @@ type shape struct{ rows, length, steps int }
 
 // shapeFor returns the one for sources of so many tokens.
 func (l *looped) shapeFor(tokens int, o Options) shape {
-	shortest := 32
-	if l.backend.IsGPU() && l.members[0].config.Size() < transformer.Large {
+	shortest, small := 32, l.members[0].config.Size() < transformer.Large
+	if small && l.backend.IsGPU() {
 		shortest = 128 // padding costs it less than another compilation would
 	}
 	length := powerOfTwo(max(tokens, shortest))
@@ -57,7 +57,10 @@ func (l *looped) shapeFor(tokens int, o Options) shape {
 	if l.backend.IsGPU() {
 		hypotheses = 4096 // more are no faster
 	}
-	memory := cmp.Or(l.backend.Megabytes, 4000) << 20 / 4 // the rest is for training, and for other stages
+	memory := cmp.Or(l.backend.Megabytes, 4000) << 20 / 4 // the rest is for training
+	if small {
+		memory /= 4 // and for other stages
+	}
 	s.rows = 1 << (bits.Len(uint(max(1, min(memory/bytes, hypotheses/l.beam, hypotheses/4)))) - 1)
 	return s
 }

@@ -10,21 +10,25 @@ import (
 type Machine struct{ Slots, GPUs int }
 
 // SharesOfGPU is how many steps may run on one GPU, unless one takes it whole.
-const SharesOfGPU = 4
+const SharesOfGPU = 8
 
-type gpuKey struct{}
+// A Place is a GPU and one of its shares, both counted from 0.
+type Place struct{ GPU, Share int }
 
-// GPU is the one that the scheduler gave to the step with this context, counted from 0.
-func GPU(ctx context.Context) int {
-	gpu, _ := ctx.Value(gpuKey{}).(int)
-	return gpu
+// PlaceOf returns the one that the scheduler gave to the step with this context.
+func PlaceOf(ctx context.Context) Place {
+	place, _ := ctx.Value(Place{}).(Place)
+	return place
 }
 
 // Run stores the missing steps of several plans, and calls done for each plan in order as soon
 // as it can. Slots that an early plan leaves idle go to a later one. A step that fails stops only the plans that need it.
 func (s *Store) Run(ctx context.Context, plans []Plan, m Machine, done func(plan int, err error)) {
 	ctx, cancel := context.WithCancel(ctx)
-	run := schedule{store: s, shares: make([]int, m.GPUs), failures: make([]error, len(plans)), started: map[string]bool{}, stored: map[string]bool{}, results: make(chan result)}
+	run := schedule{store: s, free: make([][]int, m.GPUs), failures: make([]error, len(plans)), started: map[string]bool{}, stored: map[string]bool{}, results: make(chan result)}
+	for i := range m.GPUs * SharesOfGPU {
+		run.free[i/SharesOfGPU] = append(run.free[i/SharesOfGPU], i%SharesOfGPU)
+	}
 	for _, plan := range plans {
 		run.plans = append(run.plans, plan.Missing())
 	}
@@ -49,14 +53,15 @@ type schedule struct {
 
 	started, stored map[string]bool // by key
 	running         int
-	shares          []int // of each GPU, those that are taken
+	free            [][]int // the shares of each GPU, in order
 	results         chan result
 }
 
 type result struct {
-	key         string
-	gpu, shares int
-	err         error
+	key    string
+	gpu    int
+	shares []int
+	err    error
 }
 
 // start fills the free slots with steps that have all they need. Those for a GPU go last, so that nothing is trained
@@ -80,15 +85,21 @@ func (s *schedule) start(ctx context.Context, slots int) {
 // launch starts a step, on the least busy GPU if it needs one, unless that has no room.
 func (s *schedule) launch(ctx context.Context, step Step) {
 	r := result{key: step.Key}
-	if step.GPU && len(s.shares) > 0 {
-		if r.gpu, r.shares = slices.Index(s.shares, slices.Min(s.shares)), 1; step.WholeGPU {
-			r.shares = SharesOfGPU
+	if step.GPU && len(s.free) > 0 {
+		gpu, n := 0, 1
+		for i, free := range s.free {
+			if len(free) > len(s.free[gpu]) {
+				gpu = i
+			}
 		}
-		if s.shares[r.gpu]+r.shares > SharesOfGPU {
+		if step.WholeGPU {
+			n = SharesOfGPU
+		}
+		if len(s.free[gpu]) < n {
 			return
 		}
-		s.shares[r.gpu] += r.shares
-		ctx = context.WithValue(ctx, gpuKey{}, r.gpu)
+		r.gpu, r.shares, s.free[gpu] = gpu, slices.Clone(s.free[gpu][:n]), s.free[gpu][n:]
+		ctx = context.WithValue(ctx, Place{}, Place{gpu, r.shares[0]})
 	}
 	s.started[step.Key], s.running = true, s.running+1
 	go func() {
@@ -100,8 +111,8 @@ func (s *schedule) launch(ctx context.Context, step Step) {
 // await waits for one step to end.
 func (s *schedule) await() {
 	r := <-s.results
-	if s.stored[r.key], s.running = r.err == nil, s.running-1; r.shares > 0 {
-		s.shares[r.gpu] -= r.shares
+	if s.stored[r.key], s.running = r.err == nil, s.running-1; r.shares != nil {
+		s.free[r.gpu] = slices.Sorted(slices.Values(slices.Concat(s.free[r.gpu], r.shares)))
 	}
 	for i, plan := range s.plans {
 		if _, needed := plan.Find(r.key); needed {

@@ -95,12 +95,12 @@ func TestSmallStepsShareAGPUAndLargeOnesDoNot(t *testing.T) {
 		var on [2]atomic.Int32
 		var arrived atomic.Int32
 		full := make(chan struct{})
-		for i := range 12 {
+		for i := range 3 * SharesOfGPU {
 			step := f.step(string(rune('a' + i)))
 			step.GPU, step.WholeGPU = true, c.whole
 			step.Compute = func(ctx context.Context, _ string, _ *Record) error {
-				defer on[GPU(ctx)].Add(-1)
-				if n := int(on[GPU(ctx)].Add(1)); n > c.together/2 {
+				defer on[PlaceOf(ctx).GPU].Add(-1)
+				if n := int(on[PlaceOf(ctx).GPU].Add(1)); n > c.together/2 {
 					t.Errorf("%+v: %d steps on one GPU", c, n)
 				}
 				if int(arrived.Add(1)) == c.together {

@@ -24,7 +24,7 @@ func translateCommand() *cobra.Command {
 		Short: "Translate a file or standard input, one line out for each line in",
 		Args:  arguments(0, 1),
 	}
-	options := search.Paper()
+	options := search.Usual()
 	names := cmd.Flags().StringArray("model", nil, "a model's `folder`, such as results/model, or a Marian model's folder or Hub name; repeat it for an ensemble")
 	cmd.Flags().IntVar(&options.Beam, "beam", options.Beam, "hypotheses to keep; 1 is greedy search")
 	cmd.Flags().Float64Var(&options.Alpha, "alpha", options.Alpha, "the exponent of the length penalty, from 0 to 10; more gives longer translations")
