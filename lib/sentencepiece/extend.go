@@ -52,8 +52,8 @@ const (
 	longestPiece = 16 // in characters, as in SentencePiece
 )
 
-// Extend adds up to n pieces. Each joins two that are often neighbours in words, as in byte-pair encoding, so the text is
-// still cut only where m, and a model that was trained with it, would cut it.
+// Extend adds up to n pieces. Each joins two that are often neighbours in words, as in byte-pair encoding, so it is a
+// run of pieces that a model trained with m knows.
 func (m *Model) Extend(words Words, n int) *Model {
 	for round := range rounds {
 		counts, apart, total := map[string]int{}, map[string]float32{}, 0

@@ -58,6 +58,9 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), ""), panel("The paper (news)", "BLEU")
 		var metric unit
 		for _, r := range rows {
+			if len(r.Systems) < 2 {
+				r = r.ends()
+			}
 			row, err := r.load(lab)
 			if err != nil {
 				return nil, err
@@ -69,9 +72,6 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 			}
 			if pairs < 0 {
 				return nil, fmt.Errorf("the row %q ends in a system that was trained elsewhere, on pairs that cannot be counted", r.Label)
-			}
-			if len(r.Systems) < 2 || len(r.Systems) != len(rows[0].Systems) {
-				return nil, fmt.Errorf("the row %q needs a baseline, a child, and as many systems as the first row", r.Label)
 			}
 			r.Systems, scores[0], scores[1] = slices.Concat(r.Systems[1:2], r.Systems[:1], r.Systems[2:]), scores[1], scores[0] // in the legend's order
 			for i, bleu := range scores {

@@ -139,6 +139,12 @@ func TestBySize(t *testing.T) {
 	near(t, slices.Concat(ours[0].X, ours[0].Y, ours[1].Y, ours[0].Low[:1]), 400, 100, bleu(40), bleu(10), bleu(30), bleu(5), against(40, 30).Low)
 	near(t, slices.Concat(theirs[0].X, theirs[0].Y, theirs[1].Y), 800_000, 10_000, 19.74, 12.46, 17.03, 1.95)
 	equal(t, len(shown[report.Figure](t, BySize("", "", data.Table{}, rows...)).Plots), 1)
+	rows[0].Systems = append(rows[0].Systems, right("Another", eten, 50))
+	if third := plot[report.Curves](t, BySize("", "", data.Table{}, rows[0])).Series[2]; third.Label == "Another" {
+		near(t, third.Y, bleu(50))
+	} else {
+		t.Errorf("the third line is %+v", third)
+	}
 	fails(t, BySize("", "", data.Table{}, Side("", As("", saved().Translate(eten, test)))), "trained elsewhere")
 }
 

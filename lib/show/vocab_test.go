@@ -7,6 +7,7 @@ import (
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 var small = experiment.ParentOnlyVocab(fien, eten).WithSize(150)
@@ -25,6 +26,15 @@ func TestPieces(t *testing.T) {
 		}
 	}
 	equal(t, table(t, Pieces(vocab, small)).Rows, want)
+}
+
+func TestCuts(t *testing.T) {
+	marian := experiment.Saved("../exchange/testdata/marian").Vocab
+	for side, want := range map[wordpiece.Side]bool{wordpiece.Source: false, wordpiece.Target: true} {
+		rows := table(t, Cuts(side, "teacher", marian, small)).Rows
+		equal(t, rows[0][2] == "▁teacher", want)
+		equal(t, rows[1][2], strings.Join(must(lab.Wordpieces(small)).Pieces("teacher"), " "))
+	}
 }
 
 func perWord(v experiment.Vocab, lines []string) float64 {

@@ -158,7 +158,7 @@ func TestMistakesGetOneClearError(t *testing.T) {
 		"no such file":           {"score", one, one + "x"},
 		"UTF-8":                  {"score", one, file(t, "\xff\n")},
 		"laptop, base or big":    {"bench", "--model", "huge"},
-		"given twice":            {"translate", "--model", damaged, "--model", damaged},
+		"given twice":            {"translate", "--beam", "1", "--beam", "2"},
 		"is a table":             {"score", file(t, "Kass magab.\tThe cat sleeps.\n"), one},
 		"only one of the files":  {"check", "-", "--test", "-:2,1"},
 		`"\x1b[2J"`:              {"score", one, "\x1b[2J"},

@@ -34,11 +34,10 @@ var small = experiment.NewMethod(enfi, enet, 0).Parent
 func row(paperSize string, fraction float64) show.Row {
 	pairs := enet.Sample(fraction)
 	cold := experiment.NewColdStart(public, pairs)
-	dev := func(name string, m experiment.Model) show.System {
-		return show.As(name, m.Translate(enet, experiment.Dev))
-	}
 	return show.Side(paperSize,
-		dev("Baseline BLEU", cold.Baseline), dev("Child BLEU", small.Transfer(pairs)), dev("Child of OPUS-MT", cold.Children[0]))
+		show.As("Baseline BLEU", cold.Baseline.Translate(enet, experiment.Dev)),
+		show.As("Child BLEU", small.Transfer(pairs).Translate(enet, experiment.Dev)),
+		show.As("Child of OPUS-MT", cold.Children[0].Translate(enet, experiment.Dev)))
 }
 
 var table3 = []show.Row{row("800k", 1), row("200k", 1./4), row("50k", 1./16), row("10k", 1./80)}
@@ -48,7 +47,8 @@ func cell9(lab *experiment.Lab) {
 }
 
 func cell11(lab *experiment.Lab) {
-	lab.Show(show.BySize("public-parent-curve", "English to Estonian, from a small parent and a public one", data.WMT18Table3(), table3...))
+	lab.Show(show.BySize("public-parent-curve", "English to Estonian, from a small parent and a public one",
+		data.WMT18Table3(), table3...))
 }
 
 func cell13(lab *experiment.Lab) {
@@ -58,7 +58,8 @@ func cell13(lab *experiment.Lab) {
 func cell15(lab *experiment.Lab) {
 	var claims []show.Claim
 	for _, row := range table3 {
-		claims = append(claims, show.Above("The public parent beats the small one in row "+row.Label, row.Last(), row.System("Child BLEU")))
+		claims = append(claims, show.Above("The public parent beats the small one in row "+row.Label,
+			row.Last(), row.System("Child BLEU")))
 	}
 	lab.Show(show.Verdicts("public-parent-verdicts", claims...))
 }
