@@ -65,7 +65,7 @@ func (p *Program) Run(kept []*tensors.Tensor, spent ...*tensors.Tensor) []*tenso
 		check(err)
 		args = append(args, buffer)
 	}
-	outputs, err := p.exec.CallOnDevice(b.device, args...)
+	outputs, _, err := p.exec.CallWithGraphOnDevice(b.device, args...) // CallOnDevice ignores the device
 	check(err)
 	return outputs
 }

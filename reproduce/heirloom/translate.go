@@ -70,7 +70,7 @@ func translateCommand() *cobra.Command {
 			done += len(lines)
 			return numbered(lists, 1+done-len(lines)), err
 		}
-		return translate(cmd.Context(), translateGroup, lines, cmd.OutOrStdout())
+		return translate(cmd.Context(), translateGroup, 2*searcher.GroupSize(), lines, cmd.OutOrStdout())
 	}
 	return cmd
 }
@@ -103,8 +103,8 @@ func numbered(lists [][]search.Scored, first int) (lines []string) {
 
 // translate works through the input a group of lines at a time, so that its length does not matter.
 // Lines before a bad one are translated before the error is returned.
-func translate(ctx context.Context, translateGroup func(context.Context, []string) ([]string, error), lines iter.Seq2[string, error], out io.Writer) error {
-	const groupLines, groupBytes = 2048, 1 << 20
+func translate(ctx context.Context, translateGroup func(context.Context, []string) ([]string, error), groupLines int, lines iter.Seq2[string, error], out io.Writer) error {
+	groupBytes := 512 * groupLines
 	const pause = 100 * time.Millisecond // after which someone who is typing gets an answer
 
 	ctx, stop := context.WithCancel(ctx)
