@@ -26,7 +26,7 @@ LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
-.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune seeds test-peers test-slurm test-big gpu-check build-arm test-arm
+.PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune test-peers test-slurm test-big gpu-check build-arm test-arm
 .PHONY: kernel jupyter linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
@@ -81,10 +81,6 @@ site: jupyter ## render the notebooks with their outputs as static HTML, into .d
 
 tune: ## train the grids from which the laptop scale's dropout and Adafactor's settings were chosen
 	HEIRLOOM_OUT=figures go run ./reproduce/tune
-	go run ./reproduce/internal/gallery
-
-seeds: ## train the first two rows of Table 2 from three seeds
-	HEIRLOOM_OUT=figures go run ./reproduce/seeds
 	go run ./reproduce/internal/gallery
 
 bench: build peers ## time training and decoding in turn with PyTorch, Transformers and CTranslate2

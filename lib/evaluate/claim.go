@@ -18,16 +18,32 @@ type Measure interface {
 }
 
 func (o Output) measure(lab *experiment.Lab, metric score.Metric, seed int) (Score, error) {
-	o.Metric = &metric
-	row, err := Load(lab, o.reseeded(seed))
-	if err != nil {
+	if o = o.reseeded(seed); o.Err != nil {
+		return Score{}, o.Err
+	}
+	key, err := lab.Key(o.Of)
+	if o.Metric = &metric; err != nil {
 		return Score{}, err
 	}
-	scores, err := row.Scores(false)
-	if err != nil {
-		return Score{}, err
-	}
-	return scores[0], nil
+	// A study asks for its first system again with each of the others.
+	return experiment.Remember(lab, scored{key, o.Domain, o.Quotes, metric}, func() (Score, error) {
+		row, err := Load(lab, o)
+		if err != nil {
+			return Score{}, err
+		}
+		scores, err := row.Scores(false)
+		if err != nil {
+			return Score{}, err
+		}
+		return scores[0], nil
+	})
+}
+
+// scored is all that an output's score depends on.
+type scored struct {
+	key, domain string
+	quotes      bool
+	metric      score.Metric
 }
 
 // A Claim is that some function of measures is above zero.

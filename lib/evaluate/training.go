@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
@@ -14,6 +15,7 @@ type Run struct {
 	Start          int // the step at which it left its parent, from which its curve goes on
 	KeptAt         int // counted from Start
 	Dev            float64
+	Rates          []float64 // the learning rate of each step
 	PeakRate       float64
 	Dropout        float64
 	StoppedEarly   bool
@@ -32,8 +34,9 @@ func RunOf(lab *experiment.Lab, m experiment.Model) (*Run, error) {
 	run := &Run{Progress: p, Start: start, KeptAt: kept.Step - start, Dev: kept.Dev, Dropout: r.Dropout.Residual,
 		StoppedEarly: p.Steps < r.MaxSteps, Pairs: record.Counts["pairs"], TooLong: record.Counts["too_long"]}
 	for step := range p.Steps {
-		run.PeakRate = max(run.PeakRate, r.LearningRate(start+1+step, r.Model.Width))
+		run.Rates = append(run.Rates, r.LearningRate(start+1+step, r.Model.Width))
 	}
+	run.PeakRate = slices.Max(run.Rates)
 	return run, nil
 }
 
@@ -82,4 +85,24 @@ func shortEnough(lab *experiment.Lab, m experiment.Model, c experiment.Corpus) (
 		return nil
 	})
 	return n, err
+}
+
+// ScoresByStep returns the step at which each model was kept, and its score on c's dev set. It passes over a model that
+// was kept no later than the one before it.
+func ScoresByStep(lab *experiment.Lab, c experiment.Corpus, models ...experiment.Model) (steps, scores []float64, _ error) {
+	for _, m := range models {
+		run, err := RunOf(lab, m)
+		if err != nil {
+			return nil, nil, err
+		}
+		if run == nil || steps != nil && float64(run.KeptAt) <= steps[len(steps)-1] {
+			continue
+		}
+		e, err := Value(Output{Of: m.Translate(c, experiment.Dev)}, 1).Test(lab)
+		if err != nil {
+			return nil, nil, err
+		}
+		steps, scores = append(steps, float64(run.KeptAt)), append(scores, e.Mean().Value)
+	}
+	return steps, scores, nil
 }

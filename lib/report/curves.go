@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"slices"
@@ -27,6 +28,8 @@ type Series struct {
 	Label     string
 	X, Y      []float64
 	Low, High []float64 // the interval of each Y, if known
+	Style     int       // its colour and marker, counted from 1; 0 takes them from its place in the plot
+	Bars      bool      // it is a histogram, and X has the edges of its bins: each Y holds up to the next X
 }
 
 // A Mark is a labelled vertical line, such as the step at which the corpus is swapped.
@@ -45,6 +48,9 @@ func (c Curves) check() error {
 		}
 		if plotter.CheckFloats(slices.Concat(s.X, s.Y, s.Low, s.High)...) != nil {
 			return fmt.Errorf("series %q has a value that is not finite", s.Label)
+		}
+		if s.Style < 0 {
+			return fmt.Errorf("series %q has the style %d, and styles are counted from 1", s.Label, s.Style)
 		}
 		if c.LogX && len(s.X) > 0 && slices.Min(s.X) <= 0 {
 			return fmt.Errorf("series %q has an x value that no logarithmic axis can show", s.Label)
@@ -65,7 +71,7 @@ func (c Curves) draw(canvas draw.Canvas) {
 	p.Add(grid)
 	var keys []key
 	for i, s := range c.Series {
-		if thumbnails := s.addTo(p, i); s.Label != "" {
+		if thumbnails := s.addTo(p, cmp.Or(s.Style, i+1)-1); s.Label != "" {
 			keys = append(keys, key{s.Label, thumbnails})
 		}
 	}
@@ -86,7 +92,7 @@ func (c Curves) draw(canvas draw.Canvas) {
 // maxMarkers is the most points that can each have a marker without hiding the line.
 const maxMarkers = 100
 
-// addTo plots s as the i-th series, and returns what stands for it in the legend.
+// addTo plots s in the i-th style, and returns what stands for it in the legend.
 func (s Series) addTo(p *plot.Plot, i int) []plot.Thumbnailer {
 	points, style := make(plotter.XYs, len(s.X)), marker(i)
 	for j := range points {
@@ -96,8 +102,12 @@ func (s Series) addTo(p *plot.Plot, i int) []plot.Thumbnailer {
 		}
 	}
 	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: style.Color, Width: 2, Dashes: plotutil.Dashes(i / len(palette))}}
+	if s.Bars {
+		c := palette[i%len(palette)]
+		line.StepStyle, line.FillColor = plotter.PostStep, color.NRGBA{R: c.R, G: c.G, B: c.B, A: 0x50}
+	}
 	p.Add(line)
-	if len(points) > maxMarkers {
+	if s.Bars || len(points) > maxMarkers {
 		return []plot.Thumbnailer{line}
 	}
 	dots := &plotter.Scatter{XYs: points, GlyphStyle: style}

@@ -27,11 +27,11 @@ func scores() ScoreTable {
 	return ScoreTable{
 		Name: "scores", Title: "Transfer to Estonian", Caption: "Invented numbers.\n‡: better than the baseline (p < 0.05).",
 		Cells: []ScoreCell{
-			{"FIEN - ETEN", "Baseline", 21.5, 8.91234, 30.5, 7.8, 10.04, nan, false},
-			{"ENFI - ENET", "Transfer", 19.25, 7, 28, 6, 8, 0.25, false},
-			{"FIEN - ETEN", "Only Parent", nan, 0.5, 12.25, nan, nan, nan, false},
-			{"FIEN - ETEN", "Transfer", 24, 13.1, 36.75, 11.9, 14.4, 0.0001, true},
-			{"ENFI - ENET", "Baseline", 17, nan, nan, nan, nan, nan, false},
+			{"FIEN - ETEN", "Baseline", 21.5, 8.91234, 30.5, 7.8, 10.04, nan, false, "", ""},
+			{"ENFI - ENET", "Transfer", 19.25, 7, 28, 6, 8, 0.25, false, "", ""},
+			{"FIEN - ETEN", "Only Parent", nan, 0.5, 12.25, nan, nan, nan, false, "", ""},
+			{"FIEN - ETEN", "Transfer", 24, 13.1, 36.75, 11.9, 14.4, 0.0001, true, "", ""},
+			{"ENFI - ENET", "Baseline", 17, nan, nan, nan, nan, nan, false, "", ""},
 		},
 	}
 }
@@ -156,7 +156,7 @@ func TestCSVKeepsNumbersAndDisarmsFormulas(t *testing.T) {
 
 func TestScoresLeaveOutWhatNoCellHas(t *testing.T) {
 	nan := math.NaN()
-	s := ScoreTable{Cells: []ScoreCell{{"mine", "Baseline", nan, 1, 2, nan, nan, nan, false}}}
+	s := ScoreTable{Cells: []ScoreCell{{"mine", "Baseline", nan, 1, 2, nan, nan, nan, false, "", ""}}}
 	if diff := cmp.Diff([]string{"", "", "Our BLEU", "chrF"}, s.table().Header); diff != "" {
 		t.Error(diff)
 	}

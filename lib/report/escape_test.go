@@ -42,7 +42,7 @@ func TestNothingShownCanSteerATerminal(t *testing.T) {
 	for _, item := range []Item{
 		Text(hostile), Code(hostile),
 		Table{Name: "table", Title: hostile, Caption: hostile, Header: []string{hostile}, Rows: [][]string{{hostile}}},
-		ScoreTable{Name: "scores", Title: hostile, Caption: hostile, Cells: []ScoreCell{{hostile, hostile, 1, 2, 3, 1, 3, 0.5, false}}},
+		ScoreTable{Name: "scores", Title: hostile, Caption: hostile, Cells: []ScoreCell{{hostile, hostile, 1, 2, 3, 1, 3, 0.5, false, "", ""}}},
 		Figure{Name: "figure", Title: hostile, Plots: []Plot{Curves{XLabel: hostile, Series: []Series{{Label: hostile}}}}},
 	} {
 		check(t, d.Show(item))

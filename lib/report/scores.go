@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A ScoreTable sets our scores beside a paper's, one line for each cell of the paper's table.
@@ -26,6 +27,9 @@ type ScoreCell struct {
 	Low, High   float64 // the confidence interval of BLEU
 	P           float64
 	Significant bool // marks BLEU with ‡
+
+	// These name what was run, where the paper's labels would mislead: "8,000 pairs" for its "800k".
+	OurRow, OurColumn string
 }
 
 func (s ScoreTable) fileName() string { return s.Name }
@@ -79,23 +83,34 @@ func (s ScoreTable) table() Table {
 	t := Table{
 		Title:   s.Title,
 		Caption: s.Caption,
-		Header:  []string{"", "", "Paper", "Our BLEU", "Interval", "chrF", "p"},
+		Header:  []string{"", "", "In the paper", "Paper", "Our BLEU", "Interval", "chrF", "p"},
 	}
 	if s.ByChrF {
-		t.Header[3], t.Header[5] = "Our chrF", "BLEU"
+		t.Header[4], t.Header[6] = "Our chrF", "BLEU"
 	}
 	cells := s.ordered()
 	for i, c := range cells {
 		if s.ByChrF {
 			c.BLEU, c.ChrF = c.ChrF, c.BLEU
 		}
-		label := c.Row
+		label := cmp.Or(c.OurRow, c.Row)
 		if i > 0 && cells[i-1].Row == c.Row {
 			label = ""
 		}
-		t.Rows = append(t.Rows, []string{label, c.Column, decimal(c.Paper, 2), c.bleu(), c.interval(), decimal(c.ChrF, 2), c.p()})
+		t.Rows = append(t.Rows, []string{label, cmp.Or(c.OurColumn, c.Column), c.papersName(), decimal(c.Paper, 2), c.bleu(), c.interval(), decimal(c.ChrF, 2), c.p()})
 	}
 	return withoutEmptyColumns(t)
+}
+
+// papersName is what the paper's score belongs to, if ours is called otherwise.
+func (c ScoreCell) papersName() string {
+	var names []string
+	for _, n := range [][2]string{{c.Row, c.OurRow}, {c.Column, c.OurColumn}} {
+		if n[1] != "" && n[1] != n[0] && !math.IsNaN(c.Paper) {
+			names = append(names, n[0])
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // bleu puts the mark first, which keeps the digits of a column aligned.

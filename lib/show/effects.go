@@ -41,19 +41,16 @@ func Effects(name, title string, paper data.Table, rows ...Row) experiment.View 
 
 // inPaper is the paper's score for one of the row's systems, or NaN.
 func (r Row) inPaper(paper data.Table, s System) float64 {
-	if paper.SystemsInRows {
-		return paper.Score(s.Name, r.Label)
-	}
-	return paper.Score(r.Label, s.Name)
+	return paper.Score(r.papersLabels(paper, s))
 }
 
 // BySize plots BLEU against the size of the training corpus, beside the paper's. Each row has a baseline, a
-// child and any other systems, and the paper's size as its label, such as "50k".
+// child and any other systems, and the paper's size as its label or its InPaper, such as "50k".
 func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 	return view{needs(rows...), func(lab *experiment.Lab) (report.Item, error) {
 		panel := func(title, yLabel string) report.Curves {
 			return report.Curves{Title: title, XLabel: "Child's training pairs", YLabel: yLabel, LogX: true,
-				Series: []report.Series{{Label: "transfer"}, {Label: "baseline"}}}
+				Series: []report.Series{{Label: "transfer", Style: childStyle}, {Label: "baseline", Style: baselineStyle}}}
 		}
 		ours, theirs := panel(fmt.Sprintf("Here (%s scale)", lab.Scale.Name), ""), panel("The paper (news)", "BLEU")
 		var metric unit
@@ -76,14 +73,14 @@ func BySize(name, title string, paper data.Table, rows ...Row) experiment.View {
 			r.Systems, scores[0], scores[1] = slices.Concat(r.Systems[1:2], r.Systems[:1], r.Systems[2:]), scores[1], scores[0] // in the legend's order
 			for i, bleu := range scores {
 				if i == len(ours.Series) {
-					ours.Series = append(ours.Series, report.Series{Label: r.Systems[i].Name})
+					ours.Series = append(ours.Series, report.Series{Label: r.Systems[i].Name, Style: firstSpareStyle + i - 2})
 				}
 				s := &ours.Series[i]
 				low, high := bleu.Interval()
 				s.X, s.Y = append(s.X, float64(pairs)), append(s.Y, bleu.Value)
 				s.Low, s.High = append(s.Low, low), append(s.High, high)
 
-				thousands, err := strconv.ParseFloat(strings.TrimSuffix(r.Label, "k"), 64)
+				thousands, err := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(r.papersLabel, r.Label), "k"), 64)
 				if published := r.inPaper(paper, r.Systems[i]); i < len(theirs.Series) && err == nil && !math.IsNaN(published) {
 					s = &theirs.Series[i]
 					s.X, s.Y = append(s.X, 1000*thousands), append(s.Y, published)

@@ -12,6 +12,8 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Scores is a table of BLEU with intervals and significance, beside a paper's numbers for the same labels.
@@ -27,13 +29,20 @@ func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
 				return nil, err
 			}
 			scores, err := loaded.Scores(row.chained)
-			if err = cmp.Or(err, notes.add(lab, row, loaded), metric.add(row.Label, loaded.Metric)); err != nil {
+			pairs, pairsErr := evaluate.TrainedPairs(lab, row.First().Of.By)
+			if err = cmp.Or(err, pairsErr, notes.add(lab, row, loaded, pairs), metric.add(row.Label, loaded.Metric)); err != nil {
 				return nil, err
 			}
+			label := row.Label
+			if row.counted && pairs >= 0 {
+				label = message.NewPrinter(language.English).Sprintf("%d pairs", pairs)
+			}
 			for i, s := range scores {
-				c := report.ScoreCell{Row: row.Label, Column: row.Systems[i].Name, BLEU: s.BLEU, ChrF: s.ChrF, P: s.P, Significant: s.P < evaluate.Level}
-				if c.Low, c.High = s.Interval(); paper.SystemsInRows {
-					c.Row, c.Column = c.Column, c.Row
+				c := report.ScoreCell{BLEU: s.BLEU, ChrF: s.ChrF, P: s.P, Significant: s.P < evaluate.Level}
+				c.Low, c.High = s.Interval()
+				c.Row, c.Column = row.papersLabels(paper, row.Systems[i])
+				if ourRow, ourColumn := oriented(paper, label, row.Systems[i].Name); ourRow != c.Row || ourColumn != c.Column {
+					c.OurRow, c.OurColumn = ourRow, ourColumn
 				}
 				c.Paper = paper.Score(c.Row, c.Column)
 				table.Cells = append(table.Cells, c)
@@ -47,7 +56,7 @@ func Scores(name, title string, paper data.Table, rows ...Row) experiment.View {
 // scoreNotes are what a caption says of a table's rows.
 type scoreNotes struct{ corpora, parts, chains, sizes, beams, signatures, caveats []string }
 
-func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row) error {
+func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row, pairs int) error {
 	for _, s := range row.Systems {
 		if o, used := s.Of.Search(lab); used {
 			n.beams = appendNew(n.beams, strconv.Itoa(o.Beam))
@@ -72,10 +81,9 @@ func (n *scoreNotes) add(lab *experiment.Lab, row Row, loaded evaluate.Row) erro
 	if n.parts = appendNew(n.parts, string(row.First().Of.Part)); row.chained {
 		n.chains = append(n.chains, row.Label)
 	}
-	pairs, err := evaluate.TrainedPairs(lab, row.First().Of.By)
 	n.sizes = append(n.sizes, fmt.Sprintf("%s %s / %d", row.Label, strings.Replace(strconv.Itoa(pairs), "-1", "unknown", 1), len(loaded.Text)))
 	n.signatures = append(n.signatures, loaded.Metric.Signature())
-	return err
+	return nil
 }
 
 const importedCaveat = "The parent was trained elsewhere: if it has seen these sentences, the scores are too high."

@@ -181,3 +181,11 @@ func TestWithQuotesFollowsTheSource(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestARowAndASystemHaveTheirOwnNamesBesideThePapers(t *testing.T) {
+	row := Side("all", right("Baseline BLEU", eten, 10), right("Mine", eten, 30).InPaper("Child BLEU")).Counted().InPaper("800k")
+	c := shown[report.ScoreTable](t, Scores("", "", data.WMT18Table3(), row)).Cells[1]
+	equal(t, cells(c.OurRow, c.OurColumn, c.Row, c.Column, c.Paper), cells("400 pairs", "Mine", "800k", "Child BLEU", 19.74))
+	theirs := shown[report.Figure](t, BySize("", "", data.WMT18Table3(), row)).Plots[1].(report.Curves).Series[0]
+	near(t, []float64{theirs.X[0], theirs.Y[0]}, 800_000, 19.74)
+}

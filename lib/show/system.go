@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/score"
@@ -16,10 +17,17 @@ import (
 type System struct {
 	Name string
 	evaluate.Output
+
+	papersName string
 }
 
 // As names a translation.
-func As(name string, t experiment.Translation) System { return System{name, evaluate.Output{Of: t}} }
+func As(name string, t experiment.Translation) System {
+	return System{Name: name, Output: evaluate.Output{Of: t}}
+}
+
+// InPaper names the paper's system that s stands for. A table puts that name beside the paper's score, and into its CSV.
+func (s System) InPaper(name string) System { s.papersName = name; return s }
 
 // In keeps one domain of the test set: "Hansard" or "news" for Inuktitut, "WMT17" or "WMT18" for Czech,
 // and a file's name for a user's.
@@ -33,8 +41,10 @@ type Row struct {
 	Label   string
 	Systems []System
 
-	chained bool
-	method  *experiment.Method // whose checks a table must report on
+	papersLabel string
+	counted     bool
+	chained     bool
+	method      *experiment.Method // whose checks a table must report on
 }
 
 // Side sets systems side by side. Each is tested against the first.
@@ -72,7 +82,7 @@ func (r Row) System(name string) System {
 			return s
 		}
 	}
-	return System{name, evaluate.Output{Err: fmt.Errorf("the row %q has no system called %q; it has %q", r.Label, name, names)}}
+	return System{Name: name, Output: evaluate.Output{Err: fmt.Errorf("the row %q has no system called %q; it has %q", r.Label, name, names)}}
 }
 
 // First returns the row's first system, which is its baseline.
@@ -90,8 +100,28 @@ func (r Row) at(i int) System {
 
 // In keeps one domain of the test set, and names the row after it.
 func (r Row) In(domain string) Row {
-	r.Label += ", " + domain
+	if r.Label += ", " + domain; r.papersLabel != "" {
+		r.papersLabel += ", " + domain
+	}
 	return r.each(func(s *System) { s.Domain = domain })
+}
+
+// InPaper is System.InPaper for a row's label.
+func (r Row) InPaper(label string) Row { r.papersLabel = label; return r }
+
+// Counted has a table of scores name the row by its first system's training pairs, whose number depends on the scale.
+func (r Row) Counted() Row { r.counted = true; return r }
+
+// papersLabels are the row and the column in which a paper has one of r's systems.
+func (r Row) papersLabels(paper data.Table, s System) (row, column string) {
+	return oriented(paper, cmp.Or(r.papersLabel, r.Label), cmp.Or(s.papersName, s.Name))
+}
+
+func oriented(paper data.Table, label, system string) (row, column string) {
+	if paper.SystemsInRows {
+		return system, label
+	}
+	return label, system
 }
 
 // By sets the row's metric, such as score.ChrF().

@@ -2,49 +2,15 @@ package show
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
-	"github.com/heirloom-mt/heirloom/lib/recipe"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
 )
-
-// Curves plots each model's BLEU on its own dev set against the training step.
-func Curves(name, title string, models ...experiment.Model) experiment.View {
-	return view{needs(models...), func(lab *experiment.Lab) (report.Item, error) {
-		plot := report.Curves{XLabel: "Training step", YLabel: "Dev " + metrics(lab, models) + " (greedy)"}
-		for _, m := range models {
-			run, err := evaluate.RunOf(lab, m)
-			if err != nil {
-				return nil, err
-			}
-			if run == nil { // it was trained elsewhere
-				continue
-			}
-			series := report.Series{Label: m.String()}
-			for _, point := range run.Curve {
-				series.X, series.Y = append(series.X, float64(point.Step)), append(series.Y, point.Dev)
-			}
-			plot.Series = append(plot.Series, series)
-			if m.Parent != nil {
-				swap := report.Mark{Label: swapLabel(m), X: float64(run.Start)}
-				if !slices.Contains(plot.Marks, swap) {
-					plot.Marks = append(plot.Marks, swap)
-				}
-			}
-		}
-		if plot.Series == nil {
-			return nil, errors.New("none of these models was trained here, so there is no curve to draw")
-		}
-		return figure(name, title, plot), nil
-	}}.atLeastOne(len(models), "model")
-}
 
 // metrics names the scores by which the models were validated.
 func metrics(lab *experiment.Lab, models []experiment.Model) string {
@@ -55,16 +21,6 @@ func metrics(lab *experiment.Lab, models []experiment.Model) string {
 		}
 	}
 	return cmp.Or(strings.Join(names, " or "), "score")
-}
-
-func swapLabel(m experiment.Model) string {
-	switch {
-	case m.Role == recipe.Mix:
-		return "synthetic pairs added"
-	case m.Parent.Role == recipe.Mix:
-		return "authentic only"
-	}
-	return "corpus swapped"
 }
 
 // Training is a table of how each model was trained and where it stopped.

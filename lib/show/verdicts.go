@@ -13,22 +13,25 @@ import (
 
 // A Claim is a statement that holds if its effect is above zero.
 type Claim struct {
-	text string
+	text, otherwise string
 	evaluate.Claim
 }
 
 // Claims describes a claim whose effect is any function of some measures, such as systems of several rows.
 func Claims(text string, effect func(values ...float64) float64, measures ...evaluate.Measure) Claim {
-	return Claim{text, evaluate.Claim{Effect: effect, Measures: measures, Seeds: 1}}
+	return Claim{text: text, Claim: evaluate.Claim{Effect: effect, Measures: measures, Seeds: 1}}
 }
 
 // Above claims that one measure is higher than another. Two systems must have translated one test set.
 func Above(text string, higher, lower evaluate.Measure) Claim {
-	return Claim{text, evaluate.Gain(higher, lower, 1)}
+	return Claim{text: text, Claim: evaluate.Gain(higher, lower, 1)}
 }
 
 // Gains claims that a row's last system beats its first.
 func Gains(text string, r Row) Claim { return Above(text, r.Last(), r.First()) }
+
+// Otherwise gives a sentence on why the claim may not hold. Verdicts shows it for any verdict but "holds".
+func (c Claim) Otherwise(why string) Claim { c.otherwise = why; return c }
 
 // Over tests the claim on several seeds, which must agree in direction.
 func (c Claim) Over(seeds int) Claim { c.Seeds = seeds; return c }
@@ -42,6 +45,7 @@ func Verdicts(name string, claims ...Claim) experiment.View {
 		table := report.Table{Name: name, Title: "The claims", Header: []string{"Claim", "Effect", "95% interval", "Verdict", "In chrF"}}
 		seeds, metric := 1, "" // that of the first claim about translations
 		var counts []int
+		var reasons string
 		for _, c := range claims {
 			e, err := c.Test(lab)
 			if err != nil {
@@ -52,6 +56,9 @@ func Verdicts(name string, claims ...Claim) experiment.View {
 				if metric = cmp.Or(metric, e.Metric.Name()); metric != e.Metric.Name() {
 					row[0] += " (in " + e.Metric.Name() + ")"
 				}
+			}
+			if e.Verdict() != evaluate.Holds && c.otherwise != "" {
+				reasons += fmt.Sprintf("“%s”: %s\n", c.text, c.otherwise)
 			}
 			counts = append(counts, len(e.Seeds))
 			table.Rows = append(table.Rows, row)
@@ -64,7 +71,7 @@ func Verdicts(name string, claims ...Claim) experiment.View {
 		if metric == "" {
 			dropColumn(&table, 4)
 		}
-		table.Caption = fmt.Sprintf("An effect is in %s unless its claim says otherwise. %s", cmp.Or(metric, "tokens per word"), seedsCaption(lab, seeds))
+		table.Caption = reasons + fmt.Sprintf("An effect is in %s unless its claim says otherwise. %s", cmp.Or(metric, "tokens per word"), seedsCaption(lab, seeds))
 		return table, nil
 	}}.atLeastOne(len(claims), "claim")
 }

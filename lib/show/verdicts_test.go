@@ -102,3 +102,11 @@ func TestOverSeedsFollowsTheLab(t *testing.T) {
 		near(t, plot[report.Intervals](t, VariantEffects("", "", row.Over(1))).Series[0].Value, bleu(30)-bleu(10))
 	}
 }
+
+func TestAReasonIsShownOnlyIfItsClaimDoesNotHold(t *testing.T) {
+	low, high := right("low", eten, 10), right("high", eten, 30)
+	caption := table(t, Verdicts("", Above("gain", high, low).Otherwise("First."), Above("loss", low, high).Otherwise("Second."),
+		Above("tie", low, low).Otherwise("Third."), Above("no reason", low, high))).Caption
+	lines := strings.Split(caption, "\n")
+	equal(t, lines[:len(lines)-1], []string{"“loss”: Second.", "“tie”: Third."})
+}

@@ -76,12 +76,14 @@ func cell14(lab *experiment.Lab) {
 }
 
 func cell16(lab *experiment.Lab) {
+	const weakReverse = "Our reverse model has learnt from a few thousand pairs, so its sources are far worse than the paper's."
+	const closeMixes = "Our two mixes are closer in size than the paper's, and one seed cannot show a difference of under a point."
 	et, fi := toEstonian.System, toFinnish.System
 	lab.Show(show.Verdicts("backtranslation-verdicts",
-		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et("All"), et("Transfer learning")),
-		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi("All"), fi("Only Parallel")),
-		show.Above("All the synthetic text beats an equal part (EN-ET)", et("All"), et("Equal Size")),
-		show.Above("All the synthetic text beats an equal part (EN-FI)", fi("All"), fi("Equal Size"))))
+		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et("All"), et("Transfer learning")).Otherwise(weakReverse),
+		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi("All"), fi("Only Parallel")).Otherwise(weakReverse),
+		show.Above("All the synthetic text beats an equal part (EN-ET)", et("All"), et("Equal Size")).Otherwise(closeMixes),
+		show.Above("All the synthetic text beats an equal part (EN-FI)", fi("All"), fi("Equal Size")).Otherwise(closeMixes)))
 }
 
 // Declared returns the value of every top-level variable, in order.

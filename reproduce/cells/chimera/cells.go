@@ -55,18 +55,18 @@ func cell17(lab *experiment.Lab) {
 	lab.Show(show.Weights("chimera-weights", combined))
 }
 
-func year(name string) show.Row {
-	return show.Side(name,
-		show.As("Phrase-based alone", alone.On(experiment.Test)).In(name),
-		show.As("UEDIN-NMT", plain.On(experiment.Test).Cased()).In(name),
-		show.As("CUNI-Transformer", boosted.On(experiment.Test).Cased()).In(name),
-		show.As("CUNI-Chimera2017", combined.On(experiment.Test)).In(name))
+func testSet(label, year string) show.Row {
+	return show.Side(label,
+		show.As("Phrase-based alone", alone.On(experiment.Test)).In(year),
+		show.As("Our Transformer", plain.On(experiment.Test).Cased()).In(year).InPaper("UEDIN-NMT"),
+		show.As("With backtranslation", boosted.On(experiment.Test).Cased()).In(year).InPaper("CUNI-Transformer"),
+		show.As("Our combination", combined.On(experiment.Test)).In(year).InPaper("CUNI-Chimera2017")).InPaper(year)
 }
 
-var wmt17, wmt18 = year("WMT17"), year("WMT18")
+var first, second = testSet("test set 1", "WMT17"), testSet("test set 2", "WMT18")
 
 func cell19(lab *experiment.Lab) {
-	lab.Show(show.Scores("wmt18-table6", "Table 6: our systems, under the names of those that they stand for", data.WMT18Table6(), wmt17, wmt18))
+	lab.Show(show.Scores("wmt18-table6", "Table 6: phrase-based, neural and combined", data.WMT18Table6(), first, second))
 }
 
 func cell21(lab *experiment.Lab) {
@@ -76,12 +76,15 @@ func cell21(lab *experiment.Lab) {
 var onDev = show.Side("Dev", show.As("Alone", alone.On(experiment.Dev)), show.As("Combined", combined.On(experiment.Dev)))
 
 func cell23(lab *experiment.Lab) {
+	const sameText = "The members learnt from the same text as the phrase-based system, so their tables add little that it lacks."
+	const littleText = "A Transformer needs far more pairs than a phrase table, and help text repeats whole phrases, which suits the table."
+	const neural = "With backtranslation"
 	lab.Show(show.Verdicts("chimera-verdicts",
-		show.Gains("The combination beats the phrase-based system alone (dev, on which both are tuned)", onDev),
-		show.Gains("The combination beats the phrase-based system alone (WMT17)", wmt17),
-		show.Gains("The combination beats the phrase-based system alone (WMT18)", wmt18),
-		show.Above("The best neural system beats the combination (WMT17)", wmt17.System("CUNI-Transformer"), wmt17.Last()),
-		show.Above("The best neural system beats the combination (WMT18)", wmt18.System("CUNI-Transformer"), wmt18.Last())))
+		show.Gains("The combination beats the phrase-based system alone (dev, on which both are tuned)", onDev).Otherwise(sameText),
+		show.Gains("The combination beats the phrase-based system alone (test set 1)", first).Otherwise(sameText),
+		show.Gains("The combination beats the phrase-based system alone (test set 2)", second).Otherwise(sameText),
+		show.Above("The Transformer with backtranslation beats the combination (test set 1)", first.System(neural), first.Last()).Otherwise(littleText),
+		show.Above("The Transformer with backtranslation beats the combination (test set 2)", second.System(neural), second.Last()).Otherwise(littleText)))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -97,8 +100,8 @@ func Declared() []any {
 		reverse,
 		boosted,
 		combined,
-		wmt17,
-		wmt18,
+		first,
+		second,
 		onDev,
 	}
 }

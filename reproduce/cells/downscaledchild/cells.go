@@ -4,20 +4,27 @@
 package downscaledchild
 
 import (
+	"fmt"
+
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
 
 var (
-	enet  = experiment.Pairs("en", "et")
-	enfi  = experiment.Pairs("en", "fi")
-	vocab = experiment.BalancedVocab(enfi.Reverse(), enet.Reverse())
-
-	sizes = []experiment.Corpus{
-		enet, enet.Sample(1. / 2), enet.Sample(1. / 4), enet.Sample(1. / 8), enet.Sample(1. / 16), enet.Sample(1. / 80),
-	}
+	enet   = experiment.Pairs("en", "et")
+	enfi   = experiment.Pairs("en", "fi")
+	vocab  = experiment.BalancedVocab(enfi.Reverse(), enet.Reverse())
+	shares = []float64{1, 1. / 2, 1. / 4, 1. / 8, 1. / 16, 1. / 80}
+	sizes  = samples(enet, shares)
 )
+
+func samples(c experiment.Corpus, shares []float64) (sizes []experiment.Corpus) {
+	for _, share := range shares {
+		sizes = append(sizes, c.Sample(share))
+	}
+	return sizes
+}
 
 func cell5(lab *experiment.Lab) {
 	lab.Show(show.Corpora(sizes...))
@@ -38,34 +45,45 @@ func cell7(lab *experiment.Lab) {
 	lab.Show(show.Training("downscaled-training", models...))
 }
 
-func rows(labels ...string) (table []show.Row) {
-	for i, label := range labels {
+var swap = show.Swap("downscaled-swap", "One parent, and children of three sizes", parent, models[1], models[7], models[11])
+
+func cell9(lab *experiment.Lab) {
+	lab.Show(swap)
+}
+
+func rows(papersSizes ...string) (table []show.Row) {
+	for i, size := range papersSizes {
 		baseline, child := models[2*i].Translate(enet, experiment.Dev), models[2*i+1].Translate(enet, experiment.Dev)
-		table = append(table, show.Side(label, show.As("Baseline BLEU", baseline), show.As("Child BLEU", child)))
+		row := show.Side(fmt.Sprintf("%g%% of the pairs", 100*shares[i]), show.As("Baseline BLEU", baseline), show.As("Child BLEU", child))
+		table = append(table, row.Counted().InPaper(size))
 	}
 	return table
 }
 
 var table3 = rows("800k", "400k", "200k", "100k", "50k", "10k")
 
-func cell9(lab *experiment.Lab) {
+func cell11(lab *experiment.Lab) {
 	lab.Show(show.Scores("wmt18-table3", "Table 3: a smaller and smaller child", data.WMT18Table3(), table3...))
 }
 
-func cell10(lab *experiment.Lab) {
+func cell12(lab *experiment.Lab) {
 	lab.Show(show.BySize("downscaled-child", "English to Estonian, with less and less text", data.WMT18Table3(), table3...))
 }
 
+func owed(baseline, child float64) float64 { return 1 - baseline/max(child, 0.01) }
+
 func owesMore(bleu ...float64) float64 {
-	return 100 * (bleu[2]/max(bleu[3], 0.01) - bleu[0]/max(bleu[1], 0.01))
+	return 100 * (owed(bleu[0], bleu[1]) - owed(bleu[2], bleu[3]))
 }
 
-func cell12(lab *experiment.Lab) {
+func cell14(lab *experiment.Lab) {
 	largest, smallest := table3[0], table3[5]
 	claims := []show.Claim{show.Claims("The smallest child owes more of its BLEU to the parent than the largest, in percentage points",
-		owesMore, smallest.First(), smallest.Last(), largest.First(), largest.Last())}
+		owesMore, smallest.First(), smallest.Last(), largest.First(), largest.Last()).
+		Otherwise("Both of the smallest corpus's scores are near 0, where their ratio swings from one resample to the next.")}
 	for _, row := range table3 {
-		claims = append(claims, show.Gains("Transfer beats the baseline in row "+row.Label, row))
+		claims = append(claims, show.Gains("Transfer beats the baseline with "+row.Label, row).
+			Otherwise("The child must learn to write Estonian from its own few pairs, and one seed cannot show a small gain."))
 	}
 	lab.Show(show.Verdicts("downscaled-verdicts", claims...))
 }
@@ -76,9 +94,11 @@ func Declared() []any {
 		enet,
 		enfi,
 		vocab,
+		shares,
 		sizes,
 		parent,
 		models,
+		swap,
 		table3,
 	}
 }
@@ -89,7 +109,8 @@ func Cells() []func(*experiment.Lab) {
 		cell5,
 		cell7,
 		cell9,
-		cell10,
+		cell11,
 		cell12,
+		cell14,
 	}
 }

@@ -37,13 +37,19 @@ func cell9(lab *experiment.Lab) {
 	lab.Show(show.Training("inuktitut-training", iuenAlone, *iuenChild.Parent, iuenChild, eniuAlone, *eniuChild.Parent, eniuChild))
 }
 
-var synthetic = eniuChild.Backtranslate(english)
+var reverse = show.Side("EN→IU", show.As("Reverse model", eniuChild.On(experiment.Dev)))
 
 func cell11(lab *experiment.Lab) {
+	lab.Show(show.Examples(reverse, 3))
+}
+
+var synthetic = eniuChild.Backtranslate(english)
+
+func cell13(lab *experiment.Lab) {
 	lab.Show(show.Filtered("inuktitut-filters", synthetic))
 }
 
-func cell13(lab *experiment.Lab) {
+func cell15(lab *experiment.Lab) {
 	lab.Show(show.Dropped(synthetic, 3))
 }
 
@@ -52,8 +58,17 @@ var (
 	final = mixed.Transfer(iuen)
 )
 
-func cell15(lab *experiment.Lab) {
+func cell17(lab *experiment.Lab) {
 	lab.Show(show.Curves("inuktitut-curves", "Inuktitut to English, stage by stage", iuenChild, mixed, final))
+}
+
+var (
+	unfiltered = iuenChild.Transfer(iuen.Plus(synthetic, experiment.All))
+	filtering  = show.Side("IU→EN", show.As("No filter", unfiltered.On(experiment.Dev)), show.As("The paper's filters", mixed.On(experiment.Dev)))
+)
+
+func cell19(lab *experiment.Lab) {
+	lab.Show(show.Scores("inuktitut-filtering", "The synthetic stage, with and without filters", data.Table{}, filtering))
 }
 
 func test(name string, m experiment.Model) show.System { return show.As(name, m.On(experiment.Test)) }
@@ -61,16 +76,16 @@ func test(name string, m experiment.Model) show.System { return show.As(name, m.
 var (
 	toEnglish = show.Chain("IU→EN", test("Authentic (baseline)", iuenAlone), test("Transfer from CS-EN", iuenChild),
 		test("Synthetic + auth", mixed), test("Authentic only", final))
-	toInuktitut = show.Chain("EN→IU", test("Authentic (baseline)", eniuAlone), test("Transfer from CS-EN", eniuChild))
+	toInuktitut = show.Chain("EN→IU", test("Authentic (baseline)", eniuAlone), test("Transfer from EN-CS", eniuChild).InPaper("Transfer from CS-EN"))
 )
 
-func cell17(lab *experiment.Lab) {
+func cell21(lab *experiment.Lab) {
 	lab.Show(show.Scores("wmt20-table2", "Table 2: Inuktitut", data.WMT20Table2(), toEnglish, toInuktitut))
 }
 
 var hansard, news = toEnglish.In("Hansard"), toEnglish.In("news")
 
-func cell19(lab *experiment.Lab) {
+func cell23(lab *experiment.Lab) {
 	lab.Show(show.Scores("inuktitut-domains", "The two halves of the test set", data.Table{},
 		hansard, news, toInuktitut.In("Hansard"), toInuktitut.In("news")))
 }
@@ -80,21 +95,25 @@ func withQuotes(r show.Row) show.Row {
 	return show.Side(r.Label, show.As("As translated", output), show.As("Quotes corrected", output).WithQuotes())
 }
 
-func cell21(lab *experiment.Lab) {
+func cell25(lab *experiment.Lab) {
 	lab.Show(show.Scores("inuktitut-quotes", "Quote correction", data.Table{}, withQuotes(toEnglish), withQuotes(toInuktitut)))
 }
 
-func cell23(lab *experiment.Lab) {
+func cell27(lab *experiment.Lab) {
 	const baseline, transfer, mix, authentic = "Authentic (baseline)", "Transfer from CS-EN", "Synthetic + auth", "Authentic only"
+	const smallParent = "Our parent knows only the English of LibreOffice, and shares no letter with Inuktitut."
+	const littleToLose = "Our child has a few thousand pairs against the paper's 1.3M, so it has more to gain from any English, and less to lose."
+	const weakReverse = "Our reverse model knows only a little Hansard, so its sources say little about the news that they stand for."
 	all := toEnglish.System
 	lab.Show(show.Verdicts("inuktitut-verdicts",
-		show.Above("An unrelated parent helps IU→EN", all(transfer), all(baseline)),
-		show.Gains("An unrelated parent helps EN→IU", toInuktitut),
-		show.Above("The synthetic stage lowers the score", all(transfer), all(mix)),
-		show.Above("The authentic stage raises it again", all(authentic), all(mix)),
-		show.Above("The two stages together beat transfer alone", all(authentic), all(transfer)),
-		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.System(transfer), hansard.System(mix)),
-		show.Above("It is the domain: the synthetic stage helps the news half", news.System(mix), news.System(transfer))))
+		show.Above("An unrelated parent helps IU→EN", all(transfer), all(baseline)).Otherwise(smallParent),
+		show.Gains("An unrelated parent helps EN→IU", toInuktitut).Otherwise(smallParent),
+		show.Gains("The filters help the synthetic stage (dev)", filtering).Otherwise("They change only the synthetic news, and the dev set is Hansard."),
+		show.Above("The synthetic stage lowers the score", all(transfer), all(mix)).Otherwise(littleToLose),
+		show.Above("The authentic stage raises it again", all(authentic), all(mix)).Otherwise("The authentic pairs were in the mix too, so they have little more to teach."),
+		show.Above("The two stages together beat transfer alone", all(authentic), all(transfer)).Otherwise(weakReverse),
+		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.System(transfer), hansard.System(mix)).Otherwise(littleToLose),
+		show.Above("It is the domain: the synthetic stage helps the news half", news.System(mix), news.System(transfer)).Otherwise(weakReverse)))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -108,9 +127,12 @@ func Declared() []any {
 		eniuAlone,
 		iuenChild,
 		eniuChild,
+		reverse,
 		synthetic,
 		mixed,
 		final,
+		unfiltered,
+		filtering,
 		toEnglish,
 		toInuktitut,
 		hansard,
@@ -131,5 +153,7 @@ func Cells() []func(*experiment.Lab) {
 		cell19,
 		cell21,
 		cell23,
+		cell25,
+		cell27,
 	}
 }

@@ -4,9 +4,14 @@
 package transfer
 
 import (
+	"math/rand/v2"
+	"strings"
+
 	"github.com/heirloom-mt/heirloom/data"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/show"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 var (
@@ -22,18 +27,34 @@ func cell5(lab *experiment.Lab) {
 	lab.Show(show.Training("transfer-baselines", enfiAlone, fienAlone, enetAlone, etenAlone))
 }
 
+func cell7(lab *experiment.Lab) {
+	lab.Show(show.Source(train.Source, "Transfer"))
+}
+
 var (
 	enetChild, etenChild       = enfiAlone.Transfer(enet), fienAlone.Transfer(eten) // rich to poor
 	enfiChild, fienChild       = enetAlone.Transfer(enfi), etenAlone.Transfer(fien) // poor to rich
 	enetReversed, etenReversed = etenAlone.Transfer(enet), enetAlone.Transfer(eten) // one corpus, both ways
 )
 
-func cell7(lab *experiment.Lab) {
+func cell9(lab *experiment.Lab) {
 	lab.Show(show.Training("transfer-children", enetChild, etenChild, enfiChild, fienChild, enetReversed, etenReversed))
 }
 
-func cell9(lab *experiment.Lab) {
+var swap = show.Swap("transfer-swap", "The loss and the learning rate across the swap", enfiAlone, enetChild)
+
+func cell11(lab *experiment.Lab) {
+	lab.Show(swap)
+}
+
+func cell13(lab *experiment.Lab) {
 	lab.Show(show.Curves("transfer-curves", "English to Finnish, then to Estonian", enfiAlone, enetChild, enetAlone))
+}
+
+var forgetting = show.Forgetting("transfer-forgetting", "Finnish to English, then Estonian to English", etenChild, 1, 10, 30, 100, 300)
+
+func cell15(lab *experiment.Lab) {
+	lab.Show(forgetting)
 }
 
 var table2 = []show.Row{
@@ -45,58 +66,91 @@ var table2 = []show.Row{
 	show.Compare(etenAlone, etenReversed, experiment.Dev),
 }
 
-func cell11(lab *experiment.Lab) {
+func cell17(lab *experiment.Lab) {
 	lab.Show(show.Scores("wmt18-table2", "Table 2: transfer between Finnish and Estonian", data.WMT18Table2(), table2...))
 }
 
-func cell13(lab *experiment.Lab) {
+func cell19(lab *experiment.Lab) {
 	lab.Show(show.Effects("transfer-gains", "What a parent adds (parent - child)", data.WMT18Table2(), table2...))
 }
 
-var sameDropout = show.Side("FIEN - ETEN",
-	show.As("Baseline", etenAlone.On(experiment.Dev)),
-	show.As("Transfer", etenChild.On(experiment.Dev)),
-	show.As("Transfer, dropout 0.2", etenChild.WithDropout(0.2).On(experiment.Dev)))
-
-func cell15(lab *experiment.Lab) {
-	lab.Show(show.Scores("transfer-dropout", "The child with its baseline's dropout", data.Table{}, sameDropout))
+func bootstrap(references, a, b []string) (gains []float64) {
+	var ofA, ofB []score.Counts
+	for i, reference := range references {
+		count := score.Counter(strings.ToLower(reference)) // the paper ignores case
+		ofA, ofB = append(ofA, count(strings.ToLower(a[i]))), append(ofB, count(strings.ToLower(b[i])))
+	}
+	random := rand.New(rand.NewPCG(12345, 0)) // the library's seed, so the two must agree draw for draw
+	for range score.Resamples {
+		var sumA, sumB score.Counts
+		for range references {
+			i := random.IntN(len(references))
+			sumA.Add(&ofA[i], 1)
+			sumB.Add(&ofB[i], 1)
+		}
+		gains = append(gains, sumB.BLEU()-sumA.BLEU())
+	}
+	return gains
 }
 
-func submitted(label string, baseline, system experiment.Model) show.Row {
-	return show.Side(label, show.As("Baseline", baseline.On(experiment.Test)), show.As("Submitted", system.On(experiment.Test)))
+func cell21(lab *experiment.Lab) {
+	lab.Show(show.Bootstrap("transfer-bootstrap", table2[0], bootstrap))
+}
+
+func submitted(label string, baseline experiment.Model, name string, system experiment.Model) show.Row {
+	return show.Side(label, show.As("Baseline", baseline.On(experiment.Test)),
+		show.As(name, system.On(experiment.Test)).InPaper("Submitted"))
 }
 
 var table5 = []show.Row{
-	submitted("FI-EN", fienAlone, fienAlone),
-	submitted("EN-FI", enfiAlone, enfiAlone),
-	submitted("ET-EN", etenAlone, etenChild),
-	submitted("EN-ET", enetAlone, enetChild),
+	submitted("FI-EN", fienAlone, "The baseline again", fienAlone),
+	submitted("EN-FI", enfiAlone, "The baseline again", enfiAlone),
+	submitted("ET-EN", etenAlone, "Transfer", etenChild),
+	submitted("EN-ET", enetAlone, "Transfer", enetChild),
 }
 
-func cell17(lab *experiment.Lab) {
+func cell23(lab *experiment.Lab) {
 	lab.Show(show.Scores("wmt18-table5", "Table 5: the test sets", data.WMT18Table5(), table5...))
 }
 
-func cell19(lab *experiment.Lab) {
+var seeds = show.Seeds("transfer-seeds", 0, table2[0], table2[1], table5[3], table5[2])
+
+func cell25(lab *experiment.Lab) {
+	lab.Show(seeds)
+}
+
+var ensembles = show.Ensembles("ensemble", enetChild, etenChild)
+
+func cell27(lab *experiment.Lab) {
+	lab.Show(ensembles)
+}
+
+func cell29(lab *experiment.Lab) {
 	lab.Show(show.Movers(table2[1], 3))
 }
 
 func lessGain(bleu ...float64) float64 { return (bleu[1] - bleu[0]) - (bleu[3] - bleu[2]) }
 
-func cell21(lab *experiment.Lab) {
+const (
+	smallParent = "Our parent has under three times its child's pairs, and a few thousand steps against the paper's 800,000."
+	twoGains    = "It is a difference of two gains from one seed, on dev sets of a few hundred sentences."
+	noNewText   = "The reversed corpus brings no new sentence, and the paper's own gain from it is under half a point."
+)
+
+func cell31(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("transfer-verdicts",
-		show.Gains("A richer parent helps with the new language as target (ENFI - ENET)", table2[0]),
-		show.Gains("A richer parent helps with the new language as source (FIEN - ETEN)", table2[1]),
-		show.Gains("It does so if the child has its baseline's dropout (FIEN - ETEN)", sameDropout),
-		show.Gains("The gain for EN-ET is there on the test set too", table5[3]),
-		show.Gains("The gain for ET-EN is there on the test set too", table5[2]),
-		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].System("Only Parent")),
+		show.Gains("A richer parent helps with the new language as target (ENFI - ENET)", table2[0]).OverSeeds().Otherwise(smallParent),
+		show.Gains("A richer parent helps with the new language as source (FIEN - ETEN)", table2[1]).OverSeeds().Otherwise(smallParent),
+		show.Gains("The gain for EN-ET is there on the test set too", table5[3]).OverSeeds().Otherwise(smallParent),
+		show.Gains("The gain for ET-EN is there on the test set too", table5[2]).OverSeeds().Otherwise(smallParent),
+		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].System("Only Parent")).
+			Otherwise("Names, numbers and punctuation can be copied without knowing Estonian."),
 		show.Claims("A poorer parent helps less than a richer one, from English", lessGain,
-			table2[0].First(), table2[0].Last(), table2[2].First(), table2[2].Last()),
+			table2[0].First(), table2[0].Last(), table2[2].First(), table2[2].Last()).Otherwise(twoGains),
 		show.Claims("A poorer parent helps less than a richer one, into English", lessGain,
-			table2[1].First(), table2[1].Last(), table2[3].First(), table2[3].Last()),
-		show.Gains("The child's own corpus, reversed, helps (ETEN - ENET)", table2[4]),
-		show.Gains("The child's own corpus, reversed, helps (ENET - ETEN)", table2[5])))
+			table2[1].First(), table2[1].Last(), table2[3].First(), table2[3].Last()).Otherwise(twoGains),
+		show.Gains("The child's own corpus, reversed, helps (ETEN - ENET)", table2[4]).Otherwise(noNewText),
+		show.Gains("The child's own corpus, reversed, helps (ENET - ETEN)", table2[5]).Otherwise(noNewText)))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -117,9 +171,12 @@ func Declared() []any {
 		fienChild,
 		enetReversed,
 		etenReversed,
+		swap,
+		forgetting,
 		table2,
-		sameDropout,
 		table5,
+		seeds,
+		ensembles,
 	}
 }
 
@@ -135,5 +192,10 @@ func Cells() []func(*experiment.Lab) {
 		cell17,
 		cell19,
 		cell21,
+		cell23,
+		cell25,
+		cell27,
+		cell29,
+		cell31,
 	}
 }

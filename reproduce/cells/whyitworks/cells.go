@@ -6,6 +6,7 @@ package whyitworks
 import (
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/show"
+	"github.com/heirloom-mt/heirloom/lib/train"
 )
 
 var (
@@ -22,7 +23,6 @@ func dev(name string, m experiment.Model) show.System { return show.As(name, m.O
 var resets = show.Side("What is reset", dev("nothing is reset", child),
 	dev("the schedule is reset", child.Inheriting(experiment.AllButSchedule, parent)),
 	dev("schedule and moments are reset", child.Inheriting(experiment.OnlyWeights, parent)),
-	dev("dropout 0.3", child.WithDropout(0.3)),
 	dev("no parent", baseline)).OverSeeds()
 
 func cell6(lab *experiment.Lab) {
@@ -89,26 +89,97 @@ func cell16(lab *experiment.Lab) {
 	lab.Show(show.Variants("why-backtranslation", mixes))
 }
 
+func noDecay(r *train.Recipe) { r.Optimizer.WeightDecay = 0 }
+
+var (
+	fewSubwords = vocab.WithSize(3000)
+
+	baselineRecipes = show.Side("The baseline's recipe", dev("baseline", baseline),
+		dev("baseline, no weight decay", baseline.With(noDecay)),
+		dev("baseline, 3,000 subwords", experiment.Baseline(eten, fewSubwords)),
+		dev("baseline, Muon", baseline.WithOptimizer("muon"))).OverSeeds()
+)
+
 func cell18(lab *experiment.Lab) {
-	extended := show.Side("", coldStart.First(), coldStart.System("extended vocabulary")).OverSeeds()
-	lab.Show(show.VariantEffects("why-effects", "Each variant against the papers' method",
-		resets, vocabularies, parents, extended, mixes))
+	lab.Show(show.Variants("why-baseline-recipe", baselineRecipes))
 }
 
-func cell19(lab *experiment.Lab) {
-	above := func(text string, higher, lower show.System) show.Claim {
-		return show.Above(text, higher, lower).OverSeeds()
-	}
+var (
+	replaying = child.With(func(r *train.Recipe) { r.Replay = 1 })
+
+	childRecipes = show.Side("The child's recipe", dev("child", child),
+		dev("child, no weight decay", parent.With(noDecay).Transfer(eten)),
+		dev("child, 3,000 subwords", experiment.Parent(fien, fewSubwords).Transfer(eten)),
+		dev("child, Muon", parent.WithOptimizer("muon").Transfer(eten)),
+		dev("child, replay", replaying)).OverSeeds()
+)
+
+func cell20(lab *experiment.Lab) {
+	lab.Show(show.Variants("why-child-recipe", childRecipes))
+}
+
+var finnish = show.Side("Finnish to English, after the swap",
+	show.As("child", child.Translate(fien, experiment.Dev)),
+	show.As("child, replay", replaying.Translate(fien, experiment.Dev)),
+	dev("the parent itself", parent)).OverSeeds()
+
+func cell22(lab *experiment.Lab) {
+	lab.Show(show.Variants("why-forgetting", finnish))
+}
+
+func cell24(lab *experiment.Lab) {
+	extended := show.Side("", coldStart.First(), coldStart.System("extended vocabulary")).OverSeeds()
+	lab.Show(show.VariantEffects("why-effects", "Each variant against the plain child",
+		resets, vocabularies, parents, extended, childRecipes))
+}
+
+func above(text string, s show.Study, higher, lower, otherwise string) show.Claim {
+	return show.Above(text, s.System(higher), s.System(lower)).OverSeeds().Otherwise(otherwise)
+}
+
+func helps(text string, s show.System, otherwise string) show.Claim {
+	return show.Above(text, s, resets.System("no parent")).OverSeeds().Otherwise(otherwise)
+}
+
+func cell25(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("why-verdicts",
-		above("Resetting the schedule does harm", resets.System("nothing is reset"), resets.System("the schedule is reset")),
-		above("After a full reset the parent still helps", resets.System("schedule and moments are reset"), resets.System("no parent")),
-		above("The balanced vocabulary beats the proportional one", vocabularies.System("balanced"), vocabularies.System("proportional vocabulary")),
-		above("A related parent beats an unrelated one", parents.System("Finnish"), parents.System("Czech parent")),
-		above("A parent helps with no sentence shared", parents.System("no sentence shared with the child"), resets.System("no parent")),
-		above("The decoder is worth more than the encoder", parts.System("only the decoder"), parts.System("only the encoder")),
-		above("A parent that never saw the child still helps", coldStart.System("extended vocabulary"), resets.System("no parent")),
-		above("Tagging beats plain backtranslation", mixes.System("tagged synthetic pairs"), mixes.System("plain synthetic pairs")),
-		above("Sampling beats plain backtranslation", mixes.System("sampled synthetic pairs"), mixes.System("plain synthetic pairs"))))
+		above("Resetting the schedule does harm", resets, "nothing is reset", "the schedule is reset",
+			"Our parent stops nearer to the peak of its schedule than the paper's, so a reset changes less."),
+		helps("After a full reset the parent still helps", resets.System("schedule and moments are reset"),
+			"Large steps on so small a corpus can overwrite what the parent had learnt."),
+		above("The balanced vocabulary beats the proportional one", vocabularies, "balanced", "proportional vocabulary",
+			"Finnish and Estonian share an alphabet and many word parts, so either vocabulary serves the child."),
+		above("A related parent beats an unrelated one", parents, "Finnish", "Czech parent",
+			"Both parents learn to write the same kind of English, which may be most of what the child inherits."),
+		helps("A parent helps with no sentence shared", parents.System("no sentence shared with the child"),
+			"Our corpora translate the same English, and a part of the gain may be memory of it."),
+		above("The decoder is worth more than the encoder", parts, "only the decoder", "only the encoder",
+			"Either part comes without the embeddings that it was trained to read."),
+		helps("A parent that never saw the child still helps", coldStart.System("extended vocabulary"),
+			"The new subwords must be learnt from the child's few pairs alone."),
+		above("Tagging beats plain backtranslation", mixes, "tagged synthetic pairs", "plain synthetic pairs",
+			"A tag lets the model keep the synthetic pairs apart, and with so few authentic ones it may need them to count in full."),
+		above("Sampling beats plain backtranslation", mixes, "sampled synthetic pairs", "plain synthetic pairs",
+			"Sampling needs a good reverse model, and from a weak one it draws mostly more mistakes.")))
+}
+
+func cell27(lab *experiment.Lab) {
+	const shortRun = "A small child trains for only some hundreds of steps, and its parent for a few thousand, so decay has little time to act."
+	lab.Show(show.Verdicts("why-recipe-verdicts",
+		above("Weight decay helps the baseline", baselineRecipes, "baseline", "baseline, no weight decay",
+			"This baseline has more dropout already, which works against overfitting too."),
+		above("Weight decay helps the child", childRecipes, "child", "child, no weight decay", shortRun),
+		above("The larger vocabulary helps the baseline", baselineRecipes, "baseline", "baseline, 3,000 subwords",
+			"In so small a corpus, most of the added subwords are seen only a few times."),
+		above("The larger vocabulary helps the child", childRecipes, "child", "child, 3,000 subwords",
+			"Longer subwords are less often shared with the parent's language."),
+		above("Muon helps the baseline", baselineRecipes, "baseline, Muon", "baseline",
+			"Muon learns faster, but this baseline is short of text and not of steps."),
+		above("Muon helps the child", childRecipes, "child, Muon", "child", "It runs on Adam's schedule, which was not tuned for it."),
+		above("Replay helps the child on its own pair", childRecipes, "child, replay", "child",
+			"Half of each batch goes to a language on which the child is not scored."),
+		above("Replay keeps more of the parent's pair", finnish, "child, replay", "child",
+			"The child replays only a small sample of its parent's pairs.")))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -130,6 +201,11 @@ func Declared() []any {
 		coldStart,
 		synthetic,
 		mixes,
+		fewSubwords,
+		baselineRecipes,
+		replaying,
+		childRecipes,
+		finnish,
 	}
 }
 
@@ -143,6 +219,10 @@ func Cells() []func(*experiment.Lab) {
 		cell14,
 		cell16,
 		cell18,
-		cell19,
+		cell20,
+		cell22,
+		cell24,
+		cell25,
+		cell27,
 	}
 }
