@@ -133,9 +133,9 @@ func (p *Plan) Measure() (rates Rates, err error) {
 	}
 	defer searcher.Close()
 	rates.Decode = ratio * rateOf(func() float64 { // untrained weights go on to the limit, which is the source's length
-		const sentences, length = 32, 8
+		sentences, length := searcher.GroupSize()/32, 8
 		_, err = searcher.Search(lab.ctx, slices.Repeat([]transformer.Sentence{sentence[:length]}, sentences))
-		return sentences * length
+		return float64(sentences * length)
 	})
 	return rates, err
 }

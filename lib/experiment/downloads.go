@@ -32,15 +32,15 @@ func (p *Plan) Obtain() error {
 	return p.lab.Catalog.Obtain(p.lab.ctx, p.downloads(func(e catalog.Entry) bool { return e.Streamed }))
 }
 
-// GoOffline obtains all the plan's corpora, its public parents and XLA for CUDA, so that machines with no network can carry it out.
+// GoOffline obtains all the plan's corpora, its public parents and, for GPUs, XLA for CUDA, so that machines with no network can carry it out.
 // The smoke scale downloads nothing.
-func (p *Plan) GoOffline() error {
+func (p *Plan) GoOffline(gpus bool) error {
 	missing := p.Steps.Missing()
 	err := p.Obtain()
 	if err == nil {
 		_, err = p.extract(missing)
 	}
-	if err == nil && p.lab.Scale.Name != "smoke" && slices.ContainsFunc(missing, func(s stage.Step) bool { return s.GPU }) {
+	if err == nil && gpus && p.lab.Scale.Name != "smoke" && slices.ContainsFunc(missing, func(s stage.Step) bool { return s.GPU }) {
 		err = backend.PrepareOfflineGPUs()
 	}
 	for _, step := range missing {

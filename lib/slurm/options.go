@@ -115,3 +115,6 @@ func (c *Cluster) options(j *job) (defaults, options, unset []string) {
 	}
 	return defaults, options, unset
 }
+
+// MayHaveGPUs reports whether the cluster offers any, or was asked for some.
+func (c *Cluster) MayHaveGPUs() bool { return c.hasGPUs || strings.Contains(c.GRES, "gpu") }

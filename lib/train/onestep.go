@@ -1,6 +1,7 @@
 package train
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
@@ -40,6 +41,7 @@ func (s *Stepper) runOne(u Update) []float32 {
 			lists = [][]*tensors.Tensor{s.sum.Run(nil, slices.Concat(lists...)...)}
 		}
 		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
 		found := make([][]*tensors.Tensor, min(together, len(u.batches)-first))
 		for i := range found {
 			batch, random := u.batches[first+i], u.random[2*(first+i):][:2]

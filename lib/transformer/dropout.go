@@ -55,8 +55,8 @@ func (m *Model) zeroSome(x *Node, rate float64) *Node {
 // takes its place, which is computed inside the kernel that needs it.
 func (m *Model) randomBits(shape shapes.Shape) (bits *Node) {
 	if onGo(m.random) {
-		m.random, bits = RNGBitGenerator(compute.RNGSplitMix64, m.random, shape)
-		return bits
+		m.random, bits = RNGBitGenerator(compute.RNGSplitMix64, m.random, shapes.Make(dtypes.Uint64, (shape.Size()+3)/4)) // four values from each draw
+		return Reshape(Slice(Reshape(Bitcast(bits, shape.DType), -1), AxisRange(0, shape.Size())), shape.Dimensions...)
 	}
 	g := m.random.Graph()
 	seed := func(i int) *Node { return ConvertDType(Reshape(Slice(m.random, AxisElem(i))), dtypes.Uint32) }

@@ -7,8 +7,8 @@ import (
 )
 
 // The model's building blocks, with their gradients written out. Autodiff would find the same values more slowly.
-// GoMLX's fused gradients of dense and norm layers add up in the order in which threads finish, so with them one
-// seed would not give one result.
+// Most of GoMLX's fused gradients add up in an order that depends on the threads, so with them one seed would not give
+// one result.
 
 // withGradient returns f(inputs), and has autodiff ask backward for the inputs' gradients, given the output y
 // and its gradient dy.

@@ -37,7 +37,7 @@ func openCluster(lab *experiment.Lab, notebooks []cells.Notebook, config slurm.C
 
 // reproduceOn has a cluster compute the missing stages, and then runs the cells of the notebooks that have all theirs.
 func reproduceOn(cluster *slurm.Cluster, lab *experiment.Lab, notebooks []cells.Notebook, plan *experiment.Plan) error {
-	if err := plan.GoOffline(); err != nil { // nodes often have no network
+	if err := plan.GoOffline(cluster.MayHaveGPUs()); err != nil { // nodes often have no network
 		return err
 	}
 	err := cluster.Run(lab.Context(), plan.Steps)
