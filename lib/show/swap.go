@@ -39,8 +39,22 @@ func Swap(name, title string, models ...experiment.Model) experiment.View {
 			}
 			return nil
 		})
-		return figure(name, title, loss, rate), cmp.Or(err, rateErr)
+		return figure(name, title, inThousands(loss), inThousands(rate)), cmp.Or(err, rateErr)
 	}}.atLeastOne(len(models), "model")
+}
+
+// inThousands shortens the labels of the steps, which would meet in half a figure.
+func inThousands(plot report.Curves) report.Curves {
+	plot.XLabel = "Thousands of steps"
+	for _, s := range plot.Series {
+		for i := range s.X {
+			s.X[i] /= 1000
+		}
+	}
+	for i := range plot.Marks {
+		plot.Marks[i].X /= 1000
+	}
+	return plot
 }
 
 // Forgetting plots a child's score on its parent's dev set and on its own: after some numbers of steps, in rising order,

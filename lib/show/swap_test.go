@@ -21,9 +21,9 @@ func TestAColourFollowsTheRole(t *testing.T) {
 func TestSwap(t *testing.T) {
 	plots := shown[report.Figure](t, Swap("", "", parent, child)).Plots
 	loss, rate := plots[0].(report.Curves).Series[1], plots[1].(report.Curves).Series[1]
-	near(t, loss.X, 31, 40, 50, 60)
+	near(t, append(loss.X, plots[0].(report.Curves).Marks[0].X), 0.031, 0.04, 0.05, 0.06, 0.03)
 	near(t, loss.Y[:2], must(lab.Record(child.WithSteps(1))).Training.Curve[0].Loss, must(lab.Record(child)).Training.Curve[0].Loss)
-	near(t, []float64{rate.X[0], rate.Y[0]}, 31, 0.6/math.Sqrt(32*31))
+	near(t, []float64{rate.X[0], rate.Y[0]}, 0.031, 0.6/math.Sqrt(32*31))
 }
 
 func TestForgetting(t *testing.T) {

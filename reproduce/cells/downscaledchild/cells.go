@@ -45,7 +45,7 @@ func cell7(lab *experiment.Lab) {
 	lab.Show(show.Training("downscaled-training", models...))
 }
 
-var swap = show.Swap("downscaled-swap", "One parent, and children of three sizes", parent, models[1], models[7], models[11])
+var swap = show.Swap("downscaled-swap", "Three children of one parent", models[1], models[7], models[11])
 
 func cell9(lab *experiment.Lab) {
 	lab.Show(swap)

@@ -132,7 +132,7 @@ func cell29(lab *experiment.Lab) {
 func lessGain(bleu ...float64) float64 { return (bleu[1] - bleu[0]) - (bleu[3] - bleu[2]) }
 
 const (
-	smallParent = "Our parent has under three times its child's pairs, and a few thousand steps against the paper's 800,000."
+	smallParent = "Our parent has under three times its child's pairs, and about a hundredth of the paper's steps."
 	twoGains    = "It is a difference of two gains from one seed, on dev sets of a few hundred sentences."
 	noNewText   = "The reversed corpus brings no new sentence, and the paper's own gain from it is under half a point."
 )
