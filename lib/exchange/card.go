@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"go.yaml.in/yaml/v3"
 )
@@ -39,7 +40,7 @@ func (s Source) Card() (card Card, err error) {
 	if len(s.files) > 1 {
 		return Card{Parent: s.name, Licence: licenceIn(filepath.Join(s.dir, readmeFile))}, nil
 	}
-	if path := filepath.Join(s.dir, CardFile); exists(path) {
+	if path := filepath.Join(s.dir, CardFile); s.files[0] == train.ModelFile && exists(path) {
 		if err = readJSON(path, &card); card.Format > CardFormat {
 			err = fmt.Errorf("%s has format %d, and this Heirloom reads up to %d: update Heirloom", path, card.Format, CardFormat)
 		}

@@ -13,8 +13,7 @@ import (
 
 const configFile, generationFile = "config.json", "generation_config.json"
 
-var errArchitecture = errors.New("only Marian models in Transformers' layout are supported, such as Helsinki-NLP/opus-mt-fi-en, and Heirloom's own " +
-	"in the folder that it wrote them to")
+var errArchitecture = errors.New("only Marian models in Transformers' layout are supported, such as Helsinki-NLP/opus-mt-fi-en, and Heirloom's own model.npz")
 
 // A config is what matters of config.json. Transformers ignores the older keys in OPUS-MT's, such as add_bias_logits.
 type config struct {

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/heirloom-mt/heirloom/lib/search"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
@@ -21,8 +20,7 @@ import (
 // maxLength is the most tokens on either side of an exported model.
 const maxLength = 512
 
-// Export writes a model as a folder that Transformers loads and CTranslate2 converts. The folder must be new or empty,
-// and appears whole.
+// Export writes a model as a folder that Transformers loads and CTranslate2 converts. The folder must be new or empty.
 func Export(dir string, model transformer.Trained, card Card) error {
 	if model.Replaced() != nil || model.Config.Marian != (model.Vocab.Rule() == wordpiece.SentencePiece) {
 		return errors.New("only the papers' model with wordpieces, or Marian's with SentencePiece, can be exported, and none with a function of its own")
@@ -78,32 +76,23 @@ func byName(model transformer.Trained) map[string][]float32 {
 	return weights
 }
 
-// writeFolder takes each file's contents as bytes, tensors or a value for JSON.
+// writeFolder takes each file's contents as bytes, tensors or a value for JSON. It moves them into place once all are written.
+// The folder itself is never replaced, as it may be a shell's working folder or a mount.
 func writeFolder(dir string, files map[string]any) error {
-	dir, err := filepath.Abs(dir)
-	if target, linkErr := filepath.EvalSymlinks(dir); linkErr == nil {
-		dir = target
-	}
-	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(dir), 0o755)); err != nil {
-		return err
-	}
-	temp, err := os.MkdirTemp(filepath.Dir(dir), ".export-")
-	if err != nil {
+	temp := filepath.Join(dir, ".unfinished")
+	if err := cmp.Or(os.MkdirAll(dir, 0o755), os.Mkdir(temp, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(temp)
-	whole := filepath.Join(temp, "model") // which, unlike temp, has the usual permissions
-	err = os.Mkdir(whole, 0o755)
 	for name, contents := range files {
-		if err == nil {
-			err = writeFile(filepath.Join(whole, name), contents)
+		if err := writeFile(filepath.Join(temp, name), contents); err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		err = syscall.Rename(whole, dir) // unlike os.Rename it replaces an empty folder, and it replaces no other
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", dir, err)
+	for name := range files {
+		if err := os.Rename(filepath.Join(temp, name), filepath.Join(dir, name)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"github.com/heirloom-mt/heirloom/lib/exchange"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -33,7 +34,7 @@ func exportCommand() *cobra.Command {
 			err = exchange.Export(*out, model, card)
 		}
 		if err == nil {
-			display.Logf("Wrote %s. Its README.md shows how to load it.", *out)
+			display.Logf("Done. To load it, see %s", filepath.Join(*out, "README.md"))
 		}
 		return err
 	}
