@@ -83,7 +83,7 @@ tune: ## train the grids from which the laptop scale's dropout and Adafactor's s
 	HEIRLOOM_OUT=figures go run ./reproduce/tune
 	go run ./reproduce/internal/gallery
 
-seeds: ## train the first two rows of Table 2 from three seeds
+seeds: ## train the first two rows of Table 2 from three seeds, and score their ensembles
 	HEIRLOOM_OUT=figures go run ./reproduce/seeds
 	go run ./reproduce/internal/gallery
 

@@ -137,6 +137,9 @@ func distance(a, b []float32) (most float64) {
 func checkAnswer(t *testing.T, model transformer.Trained, j job, a answer) {
 	t.Helper()
 	vocab, tolerance := model.Vocab, 1e-3
+	if !model.Config.Marian {
+		tolerance = 1e-2 // Pegasus's norms have another epsilon
+	}
 	for i, line := range j.Text {
 		if !model.Config.Marian { // SentencePiece does its own cleaning
 			line = corpus.Clean(strings.Join(strings.FieldsFunc(line, func(r rune) bool { return corpus.Invisible(r) && !vocab.Has(r) }), ""))
@@ -174,6 +177,8 @@ func checkAnswer(t *testing.T, model transformer.Trained, j job, a answer) {
 		for i := range ours {
 			if distinct[ours[i]] = true; ours[i] == theirs[i] {
 				same++
+			} else {
+				t.Logf("%s writes %q for our %q", peer, theirs[i], ours[i])
 			}
 		}
 		if t.Logf("%s: %d of %d greedy translations are the same, and %d are distinct", peer, same, len(ours), len(distinct)); 100*same < 99*len(ours) || 4*len(distinct) < len(ours) {

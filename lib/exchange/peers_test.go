@@ -52,7 +52,11 @@ func ask(t *testing.T, model transformer.Trained, j job) (job, answer) {
 }
 
 func realText(t *testing.T, source, language string) catalog.Splits {
-	return must(experiment.OpenCatalog(filepath.Join(experiment.Home(), "corpora"), report.Display{}).Load(t.Context(), source, language))
+	c := experiment.OpenCatalog(filepath.Join(experiment.Home(), "corpora"), report.Display{})
+	if shared := os.Getenv("HEIRLOOM_SHARED"); shared != "" && c.Data == "" {
+		c.Data = filepath.Join(shared, "corpora", "wmt")
+	}
+	return must(c.Load(t.Context(), source, language))
 }
 
 // A marian is a job for peers/make_marian.py.
