@@ -99,3 +99,26 @@ func widen(values []float32) []float64 {
 func matrices(flat []float64, dims []int) [][][]float64 {
 	return slices.Collect(slices.Chunk(slices.Collect(slices.Chunk(flat, dims[3])), dims[2]))
 }
+
+// The parts of the model one at a time, for comparing other code with. They take one sentence, and so have no axis R.
+
+// LayerNorm applies the layer norm of a sublayer, such as "encoder/0/self", to x, [T, D].
+func (m *Model) LayerNorm(name string, x *graph.Node) *graph.Node {
+	return graph.Squeeze(m.norm(name, graph.InsertAxes(x, 0)), 0)
+}
+
+// MultiHead lets x, [T, D], attend to memory, [L, D], where visible, [T, L], is true.
+func (m *Model) MultiHead(name string, x, memory, visible *graph.Node) *graph.Node {
+	kv := m.keysAndValues(name, graph.InsertAxes(memory, 0), mask{visible: graph.ExpandLeftToRank(visible, 4)})
+	return graph.Squeeze(m.attention(name, graph.InsertAxes(x, 0), kv), 0)
+}
+
+// Encoded is the encoder's output, [S, D], for uploaded Rows of one sentence.
+func (m *Model) Encoded(source *graph.Node) *graph.Node {
+	return graph.Squeeze(m.encode(readRows(source)), 0)
+}
+
+// CausalMask is the decoder's, [T, T], for uploaded Rows of one sentence.
+func CausalMask(target *graph.Node) *graph.Node {
+	return graph.Squeeze(causalMask(readRows(target)).visible, 0, 1)
+}
