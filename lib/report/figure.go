@@ -20,7 +20,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Plot is what a figure draws: [Curves], [Intervals] or a [HeatMap].
+// A Plot is what a figure draws: [Curves], [Intervals], a [HeatMap], a [Grid] or a [Diagram].
 type Plot interface {
 	check() error
 	draw(draw.Canvas)

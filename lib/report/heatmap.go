@@ -57,9 +57,13 @@ func (h HeatMap) draw(canvas draw.Canvas) {
 	drawWithKeys(canvas, p, keys)
 }
 
-// cell is the unit square around x and y. Only its lightness carries the weight, so any eye can read it.
+// cell is the unit square around x and y. Its lightness carries the weight, so any eye can read it; below 0 it is red.
 func cell(x, y, weight float64) *plotter.Polygon {
-	channel := func(dark float64) uint8 { return uint8(255 - (255-dark)*min(max(weight, 0), 1)) }
+	dark := [3]float64{0, 0x3c, 0x82}
+	if weight < 0 {
+		dark = [3]float64{0xa8, 0x32, 0}
+	}
+	channel := func(i int) uint8 { return uint8(255 - (255-dark[i])*min(math.Abs(weight), 1)) }
 	corners := plotter.XYs{{X: x - 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y + 0.5}, {X: x - 0.5, Y: y + 0.5}}
-	return &plotter.Polygon{XYs: []plotter.XYs{corners}, Color: color.RGBA{channel(0), channel(0x3c), channel(0x82), 0xff}}
+	return &plotter.Polygon{XYs: []plotter.XYs{corners}, Color: color.RGBA{channel(0), channel(1), channel(2), 0xff}}
 }

@@ -70,3 +70,14 @@ func short(lines []string, n int) []int {
 	}
 	return indices
 }
+
+// Translations sets some models' translations of a sentence side by side.
+func Translations(sentence string, models ...experiment.Model) experiment.View {
+	return view{needs(models...), func(lab *experiment.Lab) (report.Item, error) {
+		table := report.Table{Header: []string{"", "Text"}, Rows: [][]string{{"Source", sentence}}}
+		for _, m := range models {
+			table.Rows = append(table.Rows, []string{m.Label(), lab.Translate(m, sentence)})
+		}
+		return table, nil
+	}}.atLeastOne(len(models), "model")
+}

@@ -55,22 +55,15 @@ func Masks(name string, m experiment.Model) experiment.View {
 	})
 }
 
-// mask draws the rows of padding pale, since their block would look like one more pair.
+// mask draws the rows of padding pale, since their block would look like one more pair. Three maps have no room for tokens.
 func mask(title, querySide, keySide string, queries []string, values [][]float64) report.HeatMap {
-	positions := func(n int) []string { // three maps side by side have no room for tokens
-		labels := make([]string, n)
-		for i := 0; i < n; i += 1 + n/6 {
-			labels[i] = strconv.Itoa(i)
-		}
-		return labels
-	}
 	for i, token := range queries {
 		if token == "PAD" {
 			floats.Scale(0.2, values[i])
 		}
 	}
 	return report.HeatMap{Title: title, XLabel: keySide + " key", YLabel: querySide + " query",
-		Columns: positions(len(values[0])), Rows: positions(len(values)), Values: values, Mask: true}
+		Columns: report.Numbered(len(values[0])), Rows: report.Numbered(len(values)), Values: values, Mask: true}
 }
 
 // Probabilities is a table of how likely a model finds each token of its translation of a sentence.

@@ -21,22 +21,46 @@ func ofVocabs(vocabs []experiment.Vocab, render func(*experiment.Lab) (report.It
 	return view{needs(vocabs...), render}.atLeastOne(len(vocabs), "vocabulary")
 }
 
+// eachCut visits the first short dev sentence of each of the vocabularies' languages that is wanted, or else the first,
+// as each of them cuts it.
+func eachCut(lab *experiment.Lab, vocabs []experiment.Vocab, wanted func(string) bool, visit func(language, kind string, tokens []string)) error {
+	for _, language := range evaluate.Languages(vocabs[0]) {
+		lines, err := evaluate.LinesIn(lab, vocabs[0], language, experiment.Dev).Collect()
+		if err != nil {
+			return err
+		}
+		if some := short(lines, 40); len(some) > 0 {
+			line := lines[some[max(0, slices.IndexFunc(some, func(i int) bool { return wanted(lines[i]) }))]]
+			for _, v := range vocabs {
+				visit(language, v.Kind, lab.Segment(v, line))
+			}
+		}
+	}
+	return nil
+}
+
 // Pieces shows how each vocabulary cuts a dev sentence of each of its languages.
 func Pieces(vocabs ...experiment.Vocab) experiment.View {
 	return ofVocabs(vocabs, func(lab *experiment.Lab) (report.Item, error) {
 		table := report.Table{Title: "Subwords", Caption: "An underscore ends a word.", Header: []string{"Language", "Vocabulary", "Tokens"}}
-		for _, language := range evaluate.Languages(vocabs[0]) {
-			for _, v := range vocabs {
-				lines, err := evaluate.LinesIn(lab, v, language, experiment.Dev).Collect()
-				if err != nil {
-					return nil, err
-				}
-				for _, i := range short(lines, 1) {
-					table.Rows = append(table.Rows, []string{language, v.Kind, strings.Join(lab.Segment(v, lines[i]), " ")})
-				}
-			}
+		err := eachCut(lab, vocabs, func(string) bool { return true }, func(language, kind string, tokens []string) {
+			table.Rows = append(table.Rows, []string{language, kind, strings.Join(tokens, " ")})
+		})
+		return table, err
+	})
+}
+
+// PieceTiles is Pieces as a picture. It looks for sentences that fit, and that the first two vocabularies cut into different numbers of tokens.
+func PieceTiles(name string, vocabs ...experiment.Vocab) experiment.View {
+	return ofVocabs(vocabs, func(lab *experiment.Lab) (report.Item, error) {
+		var cuts []Cut
+		differ := func(line string) bool {
+			return len(vocabs) > 1 && len(line) < 60 && len(lab.Segment(vocabs[0], line)) != len(lab.Segment(vocabs[1], line))
 		}
-		return table, nil
+		err := eachCut(lab, vocabs, differ, func(language, kind string, tokens []string) {
+			cuts = append(cuts, Cut{language + ", " + kind, tokens})
+		})
+		return figure(name, "How each vocabulary cuts each language", tiles(cuts)), err
 	})
 }
 
