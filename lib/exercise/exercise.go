@@ -1,11 +1,12 @@
 // Package exercise checks the functions that students write in the notebooks. Each check is a view for lab.Show.
-// It names the first case that is wrong, and never ends the cell.
+// It names the first case that is wrong, and never ends the cell. The views in experiments.go then put a function to work.
 package exercise
 
 import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
@@ -30,13 +31,26 @@ func (c check) Render(*experiment.Lab) (item report.Item, _ error) {
 	return report.Text("Correct."), nil
 }
 
+// Passed shows the result of a check, and reports whether the function is fit for an experiment.
+func Passed(lab *experiment.Lab, c experiment.View) bool {
+	result, err := c.Render(lab)
+	lab.Check(err)
+	lab.Check(lab.Display.Show(result))
+	text, _ := result.(report.Text)
+	return strings.HasPrefix(string(text), "Correct")
+}
+
+func brevityPenalty(translation, reference int) float64 {
+	return min(1, math.Exp(1-float64(reference)/float64(translation)))
+}
+
 func differs(got, want float64) bool { return !(math.Abs(got-want) < 1e-6) }
 
 // BrevityPenalty checks the factor by which BLEU punishes a translation of so many words for being shorter than its reference.
 func BrevityPenalty(f func(translation, reference int) float64) experiment.View {
 	return check(func() string {
 		for _, c := range [][2]int{{10, 10}, {12, 10}, {5, 10}, {11, 14}, {0, 10}} {
-			if got, want := f(c[0], c[1]), min(1, math.Exp(1-float64(c[1])/float64(c[0]))); differs(got, want) {
+			if got, want := f(c[0], c[1]), brevityPenalty(c[0], c[1]); differs(got, want) {
 				return fmt.Sprintf("for %d words against %d it gives %.4g, and should give %.4g", c[0], c[1], got, want)
 			}
 		}
