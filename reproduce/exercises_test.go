@@ -25,9 +25,13 @@ func withExercises(n *ipynb.Notebook) {
 	}
 }
 
-// checkExercises requires that each check has rejected its blank and accepted its solution.
+// checkExercises requires that each check has rejected its blank and accepted its solution, and any function that the
+// notebook itself wrote.
 func checkExercises(executed *ipynb.Notebook) error {
 	for i, c := range executed.Cells {
+		if _, fault, failed := strings.Cut(fmt.Sprint(c.Outputs), "Not yet:"); failed && !c.Tagged("exercise") {
+			return fmt.Errorf("%s fails its check:%.200s", c.ID, fault)
+		}
 		if c.Tagged("solution") {
 			if blank, solved := fmt.Sprint(executed.Cells[i-1].Outputs), fmt.Sprint(c.Outputs); !strings.Contains(blank, "Not yet") || !strings.Contains(solved, "Correct") {
 				return fmt.Errorf("%s: the blank gave %s, and the solution %s", c.ID, blank, solved)

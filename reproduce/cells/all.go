@@ -10,6 +10,7 @@ import (
 	"github.com/heirloom-mt/heirloom/reproduce/cells/inuktitut"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/publicparent"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/quickstart"
+	"github.com/heirloom-mt/heirloom/reproduce/cells/trainingandsearch"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transfer"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/transformer"
 	"github.com/heirloom-mt/heirloom/reproduce/cells/whyitworks"
@@ -22,6 +23,7 @@ func All() []Notebook {
 		{Name: "00-quickstart", Declared: quickstart.Declared(), Cells: quickstart.Cells()},
 		{Name: "01-balanced-vocabulary", Declared: balancedvocabulary.Declared(), Cells: balancedvocabulary.Cells()},
 		{Name: "02-transformer", Declared: transformer.Declared(), Cells: transformer.Cells()},
+		{Name: "02b-training-and-search", Declared: trainingandsearch.Declared(), Cells: trainingandsearch.Cells()},
 		{Name: "03-transfer", Declared: transfer.Declared(), Cells: transfer.Cells()},
 		{Name: "04-downscaled-child", Declared: downscaledchild.Declared(), Cells: downscaledchild.Cells()},
 		{Name: "05-backtranslation", Declared: backtranslation.Declared(), Cells: backtranslation.Cells()},

@@ -28,15 +28,19 @@ type Notebook struct {
 }
 
 // Find returns the notebook with the given name or number: "00-quickstart", "quickstart", "00" or "0".
-func Find(nameOrNumber string) (Notebook, error) {
+// A number also finds its further parts, so "2" finds 02 and 02b.
+func Find(nameOrNumber string) (found []Notebook, _ error) {
 	var names []string
 	for _, n := range All() {
-		number, subject, _ := strings.Cut(n.Name, "-")
-		switch nameOrNumber {
-		case n.Name, subject, number, strings.TrimPrefix(number, "0"):
-			return n, nil
+		part, subject, _ := strings.Cut(n.Name, "-")
+		switch number := part[:2]; nameOrNumber {
+		case n.Name, subject, part, strings.TrimPrefix(part, "0"), number, strings.TrimPrefix(number, "0"):
+			found = append(found, n)
 		}
 		names = append(names, n.Name)
 	}
-	return Notebook{}, fmt.Errorf("no notebook is called %q; the choices are %s", nameOrNumber, strings.Join(names, ", "))
+	if found == nil {
+		return nil, fmt.Errorf("no notebook is called %q; the choices are %s", nameOrNumber, strings.Join(names, ", "))
+	}
+	return found, nil
 }

@@ -40,7 +40,8 @@ func TestQuickStart(t *testing.T) {
 		}
 	})
 	t.Run("a second run only loads", func(t *testing.T) {
-		if second, log, _ := heirloom(t, "", args...); second != first || strings.Contains(log, "Backend") {
+		plan := succeed(t, "", append(args, "--dry-run")...)
+		if second, log, _ := heirloom(t, "", args...); second != first || strings.Contains(plan, "to do") || strings.Contains(log, "greedy dev") {
 			t.Errorf("it printed\n%s\nand logged\n%s", second, log)
 		}
 	})

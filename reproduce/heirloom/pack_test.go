@@ -31,7 +31,8 @@ func TestAPackSparesAClassTheTraining(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HEIRLOOM_HOME", home)
 	succeed(t, "", "runs", "unpack", pack)
-	if got, log, _ := heirloom(t, "", run...); got != want || strings.Contains(log, "Backend") {
+	plan := succeed(t, "", append(run, "--dry-run")...)
+	if got, log, _ := heirloom(t, "", run...); got != want || strings.Contains(plan, "to do") || strings.Contains(log, "greedy dev") {
 		t.Errorf("the student's tables differ, or something was computed:\n%s", log)
 	}
 

@@ -84,11 +84,11 @@ func findNotebooks(names []string) ([]cells.Notebook, error) {
 	}
 	var notebooks []cells.Notebook
 	for _, name := range names {
-		notebook, err := cells.Find(name)
+		found, err := cells.Find(name)
 		if err != nil {
 			return nil, err
 		}
-		notebooks = append(notebooks, notebook)
+		notebooks = append(notebooks, found...)
 	}
 	return notebooks, nil
 }

@@ -4,9 +4,91 @@
 package balancedvocabulary
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heirloom-mt/heirloom/lib/exercise"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/show"
 )
+
+func cut(word string, subwords map[string]bool) (tokens []string) {
+	for rest := []rune(word + "_"); len(rest) > 0; {
+		n := len(rest)
+		for n > 1 && !subwords[string(rest[:n])] {
+			n--
+		}
+		tokens, rest = append(tokens, string(rest[:n])), rest[n:]
+	}
+	return tokens
+}
+
+func cell5(lab *experiment.Lab) {
+	fmt.Println(cut("failides", nil)) // "in the files"
+	fmt.Println(cut("failides", map[string]bool{"fa": true, "fail": true, "des_": true}))
+}
+
+const text = `ava fail      salvesta fail      salvesta failid     sulge failid
+ava kaust     salvesta kaustad   avatud failis       avatud kaustas
+avaa tiedosto      tallenna tiedosto     tallenna tiedostot
+avaa kansio        sulje kansiot         sulje tiedosto`
+
+func count(subwords map[string]bool) map[string]int {
+	counts := map[string]int{}
+	for word := range strings.FieldsSeq(text) {
+		for tokens := cut(word, subwords); len(tokens) > 0; tokens = tokens[1:] {
+			rest := []rune(strings.Join(tokens, ""))
+			for n := 2; n <= len(rest); n++ {
+				counts[string(rest[:n])]++
+			}
+		}
+	}
+	return counts
+}
+
+func cell7(lab *experiment.Lab) {
+	counts := count(nil)
+	for _, s := range []string{"sa", "salv", "salvesta_", "alvesta_", "fail", "fail_"} {
+		fmt.Printf("%-10s %d\n", s, counts[s])
+	}
+}
+
+func keep(counts map[string]int, minCount int) map[string]bool {
+	subwords := map[string]bool{}
+	for _, s := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return len(b) - len(a) }) {
+		if n := counts[s]; n >= minCount {
+			subwords[s] = true
+			for end := range len(s) {
+				counts[s[:end]] -= n
+			}
+		}
+	}
+	return subwords
+}
+
+func cell9(lab *experiment.Lab) {
+	fmt.Println(slices.Sorted(maps.Keys(keep(count(nil), 3))))
+}
+
+func learn(minCount int) (subwords map[string]bool) {
+	for range 4 {
+		subwords = keep(count(subwords), minCount)
+	}
+	return subwords
+}
+
+func cell11(lab *experiment.Lab) {
+	var cuts []show.Cut
+	for _, minCount := range []int{1, 2, 3, 4, 10} {
+		s := learn(minCount)
+		cuts = append(cuts, show.Cut{Label: fmt.Sprint("Minimum count ", minCount),
+			Tokens: slices.Concat(cut("salvesta", s), cut("failides", s), cut("tiedostossa", s))})
+	}
+	lab.Show(show.Tiles("wordpieces-by-hand", "From whole words to letters", cuts...))
+	lab.Show(exercise.Wordpieces(text, 3, learn(3)))
+}
 
 var (
 	eten = experiment.Pairs("et", "en")
@@ -17,11 +99,11 @@ var (
 	finnish  = fien.Reverse().ApartFromMono().Mono()
 )
 
-func cell5(lab *experiment.Lab) {
+func cell13(lab *experiment.Lab) {
 	lab.Show(show.WMT18Sizes("wmt18-table1", eten, []experiment.Corpus{fien, csen}, estonian, finnish))
 }
 
-func cell7(lab *experiment.Lab) {
+func cell15(lab *experiment.Lab) {
 	lab.Show(show.LengthFilter("length-filter", 4, 75, eten, fien, csen))
 }
 
@@ -31,19 +113,19 @@ var (
 	parentOnly = experiment.ParentOnlyVocab(fien, eten)
 )
 
-func cell9(lab *experiment.Lab) {
+func cell17(lab *experiment.Lab) {
 	lab.Show(show.Segmentation("pieces-per-word", balanced, unbalanced, parentOnly))
 }
 
-func cell11(lab *experiment.Lab) {
-	lab.Show(show.Pieces(balanced, unbalanced, parentOnly))
+func cell19(lab *experiment.Lab) {
+	lab.Show(show.PieceTiles("vocabulary-cuts", balanced, unbalanced, parentOnly))
 }
 
-func cell13(lab *experiment.Lab) {
+func cell21(lab *experiment.Lab) {
 	lab.Show(show.Overlap("piece-overlap", balanced, unbalanced, parentOnly))
 }
 
-func cell15(lab *experiment.Lab) {
+func cell23(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("vocabulary-verdicts",
 		show.Above("Without the balance, Estonian needs more tokens a word",
 			show.PiecesPerWord(unbalanced, "et"), show.PiecesPerWord(balanced, "et")),
@@ -76,5 +158,9 @@ func Cells() []func(*experiment.Lab) {
 		cell11,
 		cell13,
 		cell15,
+		cell17,
+		cell19,
+		cell21,
+		cell23,
 	}
 }

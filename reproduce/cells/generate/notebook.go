@@ -27,7 +27,8 @@ type notebook struct {
 	owners map[string]string // who declared each top-level name
 }
 
-var notebookName = regexp.MustCompile(`^((\d\d)-([a-z][a-z0-9-]*))\.ipynb$`)
+// A letter after the number marks a further part of a notebook, as in 02b.
+var notebookName = regexp.MustCompile(`^((\d\d[b-z]?)-([a-z][a-z0-9-]*))\.ipynb$`)
 
 func load(file string) (*notebook, error) {
 	base := filepath.Base(file)

@@ -60,8 +60,13 @@ func cell20(lab *experiment.Lab) {
 		show.Above("The parent alone is worse than the baseline", onTest.System("Baseline"), onTest.System("Only Parent"))))
 }
 
-func cell22(lab *experiment.Lab) {
+func cell31(lab *experiment.Lab) {
 	lab.Export(child)
+}
+
+func cell33(lab *experiment.Lab) {
+	sentence := "Vali tabel ja salvesta dokument."
+	lab.Show(show.Translations(sentence, baseline, child))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -89,6 +94,7 @@ func Cells() []func(*experiment.Lab) {
 		cell16,
 		cell18,
 		cell20,
-		cell22,
+		cell31,
+		cell33,
 	}
 }

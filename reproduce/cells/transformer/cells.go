@@ -4,87 +4,228 @@
 package transformer
 
 import (
+	"fmt"
+	"math"
+	"slices"
+
+	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/exercise"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
-	"github.com/heirloom-mt/heirloom/lib/search"
+	"github.com/heirloom-mt/heirloom/lib/probe"
 	"github.com/heirloom-mt/heirloom/lib/show"
-	"github.com/heirloom-mt/heirloom/lib/train"
 	"github.com/heirloom-mt/heirloom/lib/transformer"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 func cell5(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "embed", "PositionSignal"))
+	lab.Show(show.Architecture("architecture"))
+}
+
+func positions(length, width int) [][]float32 {
+	signal, n := make([][]float32, length), width/2
+	for p := range signal {
+		signal[p] = make([]float32, width)
+		for i := range n {
+			sin, cos := math.Sincos(float64(p) * math.Pow(10000, -float64(i)/float64(n-1)))
+			signal[p][i], signal[p][n+i] = float32(sin), float32(cos)
+		}
+	}
+	return signal
 }
 
 func cell7(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "encode", "sublayer", "norm", "ReLUFeedForward"))
+	lab.Show(exercise.Positions(positions))
 }
+
+func dotProducts(a, b *Node) *Node { return MatMul(a, Transpose(b, -1, -2)) } // of each row of a with each row of b
 
 func cell9(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "keysAndValues", "attention", "ScaledDotProduct"))
+	m := lab.Eval(func(g *Graph) []*Node {
+		p := Const(g, positions(24, 32))
+		return []*Node{p, DivScalar(dotProducts(p, p), 16)}
+	})
+	lab.Show(show.Draw("positions", "The positional encoding, with a row for each position",
+		show.Grid("16 sines, then 16 cosines", m[0], nil, nil), show.Grid("How alike two rows are", m[1], nil, nil)))
 }
 
-func cell11(lab *experiment.Lab) {
-	lab.Show(show.Source(transformer.Source, "decode", "causalMask", "project"))
-}
+const sentence = "Vali tabel ja salvesta dokument." // Choose a table and save the document.
 
 var (
-	fien   = experiment.Pairs("fi", "en")
-	eten   = experiment.Pairs("et", "en").Sample(0.25)
-	parent = experiment.Parent(fien, experiment.BalancedVocab(fien, eten))
-	child  = parent.Transfer(eten)
+	fien, eten = experiment.Pairs("fi", "en"), experiment.Pairs("et", "en").Sample(0.25)
+	vocab      = experiment.BalancedVocab(fien, eten)
+	parent     = experiment.Parent(fien, vocab)
+	child      = parent.Transfer(eten)
 )
 
+func cell11(lab *experiment.Lab) {
+	ids, tokens := lab.Tokenise(vocab, sentence)
+	fmt.Println(tokens, "are the rows", ids)
+}
+
+func embed(w probe.Weights, ids []int32) *Node { // [T] to [T, D]
+	rows := InsertAxes(Const(w.Graph, ids), -1)
+	x := Gather(w.Get("embedding"), rows)
+	x = Mul(x, ConvertDType(IsPositive(rows), x.DType()))
+	return Add(MulScalar(x, math.Sqrt(float64(w.Config.Width))), Const(w.Graph, positions(len(ids), w.Config.Width)))
+}
+
 func cell13(lab *experiment.Lab) {
-	lab.Show(show.Attention("attention", child))
+	ids, tokens := lab.Tokenise(vocab, sentence)
+	x := lab.EvalWith(child, func(w probe.Weights) []*Node { return []*Node{embed(w, ids)} })
+	lab.Show(show.Draw("", "The sentence as the encoder receives it", show.Grid("", x[0], tokens, nil)))
+}
+
+func attention(q, k, v, visible *Node) (output, weights *Node) {
+	scores := DivScalar(dotProducts(q, k), math.Sqrt(float64(k.Shape().Dim(-1))))
+	mask := Where(visible, ConstAs(scores, 0), ConstAs(scores, -1e9))
+	weights = Softmax(Add(scores, ExpandLeftToRank(mask, scores.Rank())))
+	return MatMul(weights, v), weights
 }
 
 func cell15(lab *experiment.Lab) {
-	lab.Show(show.Source(train.Source, "LearningRate", "Transfer"))
+	m := lab.Eval(func(g *Graph) []*Node {
+		keys, values := Const(g, [][]float32{{2, 0}, {0, 2}, {-2, -2}}), Const(g, [][]float32{{10, 0}, {0, 10}, {-10, -10}})
+		output, weights := attention(Const(g, [][]float32{{4, 0}, {1, 0}, {4, 4}, {0, 0}}), keys, values, Const(g, true))
+		return []*Node{weights, output}
+	})
+	queries := []string{"(4, 0)", "(1, 0)", "(4, 4)", "(0, 0)"}
+	lab.Show(show.Draw("", "Four queries look at three keys, whose values are five times the keys",
+		show.Grid("Weights", m[0], queries, []string{"(2, 0)", "(0, 2)", "(-2, -2)"}), show.Grid("Output", m[1], queries, nil)))
+	lab.Show(exercise.Attention(attention))
 }
 
-var (
-	wmt18 = train.Optimizer{Name: "adam", Warmup: 32_000, Rate: 0.2, Beta2: 0.998}
-	wmt20 = train.Optimizer{Name: "adafactor", Warmup: 16_000, Rate: 1}
-)
+func causal(g *Graph, length int) *Node { return LowerTriangular(g, length) }
 
 func cell17(lab *experiment.Lab) {
-	lab.Show(show.Schedules("schedules", "The schedules of WMT18 and WMT20", 1024, 1_000_000, wmt18, wmt20))
+	m := lab.Eval(func(g *Graph) []*Node {
+		q, k, v := probe.Random(g, 1, 5, 8), probe.Random(g, 2, 5, 8), probe.Random(g, 3, 5, 8)
+		_, open := attention(q, k, v, Const(g, true))
+		_, masked := attention(q, k, v, causal(g, 5))
+		return []*Node{open, causal(g, 5), masked}
+	})
+	lab.Show(show.Draw("", "Five random queries (rows) and keys (columns)",
+		show.Grid("Weights", m[0], nil, nil), show.Grid("Visible", m[1], nil, nil), show.Grid("Masked weights", m[2], nil, nil)))
+	lab.Show(exercise.CausalMask(causal))
+}
+
+func standardise(x *Node) *Node {
+	centred := Sub(x, ReduceAndKeep(x, ReduceMean, -1))
+	return Div(centred, Sqrt(AddScalar(ReduceAndKeep(Square(centred), ReduceMean, -1), 1e-6)))
+}
+
+func norm(w probe.Weights, x *Node) *Node {
+	return Add(Mul(standardise(x), w.Get("norm/gain")), w.Get("norm/bias"))
 }
 
 func cell19(lab *experiment.Lab) {
-	lab.Show(show.Source(search.Source, "advance", "LengthPenalty"))
+	m := lab.Eval(func(g *Graph) []*Node {
+		x := Const(g, [][]float32{{1, 2, 3, 6}, {10, 20, 30, 60}, {-39, -38, -37, -34}, {6, 3, 2, 1}})
+		return []*Node{x, standardise(x)}
+	})
+	lab.Show(show.Draw("", "Layer norm, before its gain and bias", show.Grid("In", m[0], nil, nil), show.Grid("Out", m[1], nil, nil)))
+	lab.Show(exercise.LayerNorm(norm))
 }
 
-var (
-	onDev = parent.On(experiment.Dev)
-	beams = show.Side("Beam",
-		show.As("1", onDev.WithBeam(1)), show.As("2", onDev.WithBeam(2)),
-		show.As("4", onDev.WithBeam(4)), show.As("8", onDev.WithBeam(8)))
-)
+func multiHead(w probe.Weights, x, y, visible *Node) (output, weights *Node) {
+	project := func(x *Node, name string) *Node { // [T, D] to [H, T, K]
+		return Transpose(Reshape(MatMul(x, w.Get(name)), x.Shape().Dim(0), w.Config.Heads, -1), 0, 1)
+	}
+	heads, weights := attention(project(x, "query"), project(y, "key"), project(y, "value"), visible)
+	return MatMul(ReshapeLike(Transpose(heads, 0, 1), x), w.Get("output")), weights
+}
 
 func cell21(lab *experiment.Lab) {
-	lab.Show(show.Scores("beam-size", "The size of the beam", data.Table{}, beams))
+	ids, tokens := lab.Tokenise(vocab, sentence)
+	heads := lab.EvalWith(child, func(w probe.Weights) []*Node {
+		x := norm(w.In("encoder/0/self"), embed(w, ids))
+		_, weights := multiHead(w.In("encoder/0/self"), x, x, Const(w.Graph, true))
+		return []*Node{weights}
+	})
+	lab.Show(show.Heads("", "Self-attention in the child's first layer", heads, tokens))
+	lab.Show(exercise.MultiHead(multiHead))
 }
 
-var alphas = show.Side("Alpha",
-	show.As("0", onDev.WithAlpha(0)), show.As("0.6", onDev.WithAlpha(0.6)), show.As("1", onDev.WithAlpha(1)))
+func feedForward(w probe.Weights, x *Node) *Node {
+	hidden := MaxScalar(Add(MatMul(norm(w, x), w.Get("in")), w.Get("in_bias")), 0)
+	return Add(MatMul(hidden, w.Get("out")), w.Get("out_bias"))
+}
+
+func encode(w probe.Weights, source []int32) *Node { // [S] to [S, D]
+	x := Add(embed(w, source), w.Get("target_space"))
+	for _, layer := range w.Layers("encoder") {
+		y := norm(layer.In("self"), x)
+		fetched, _ := multiHead(layer.In("self"), y, y, Const(w.Graph, true))
+		x = Add(x, fetched)
+		x = Add(x, feedForward(layer.In("ffn"), x))
+	}
+	return norm(w.In("encoder"), x)
+}
 
 func cell23(lab *experiment.Lab) {
-	lab.Show(show.Scores("length-penalty", "The length penalty", data.Table{}, alphas))
+	lab.Show(exercise.Encoder(encode))
 }
 
-var averaging = show.Side("Weights", show.As("Last step", onDev.Unaveraged()), show.As("Averaged", onDev))
+func logits(w probe.Weights, source, target []int32) *Node { // [T, V]
+	encoded, x := encode(w, source), embed(w, append([]int32{0}, target[:len(target)-1]...))
+	for _, layer := range w.Layers("decoder") {
+		y := norm(layer.In("self"), x)
+		fetched, _ := multiHead(layer.In("self"), y, y, causal(w.Graph, len(target)))
+		x = Add(x, fetched)
+		fetched, _ = multiHead(layer.In("cross"), norm(layer.In("cross"), x), encoded, Const(w.Graph, true))
+		x = Add(x, fetched)
+		x = Add(x, feedForward(layer.In("ffn"), x))
+	}
+	return dotProducts(norm(w.In("decoder"), x), w.Get("embedding"))
+}
 
 func cell25(lab *experiment.Lab) {
-	lab.Show(show.Scores("averaging", "Checkpoint averaging", data.Table{}, averaging))
+	lab.Show(exercise.Transformer(logits))
 }
 
 func cell27(lab *experiment.Lab) {
-	lab.Show(show.Verdicts("transformer-verdicts",
-		show.Gains("A beam of 8 beats a beam of 1", beams),
-		show.Gains("A length penalty of 1 beats none", alphas),
-		show.Gains("Averaged weights beat the last step's", averaging)))
+	source, _ := lab.Tokenise(vocab, sentence)
+	var written []int32
+	for len(written) < 20 && !slices.Contains(written, wordpiece.EOS) {
+		p := lab.EvalWith(child, func(w probe.Weights) []*Node {
+			return []*Node{Softmax(logits(w, source, append(written, 0)))} // the last token is never read
+		})[0][len(written)]
+		best := int32(slices.Index(p, slices.Max(p)))
+		fmt.Printf("%-12s %3.0f%%\n", lab.TokensOf(vocab, best)[0], 100*p[best])
+		written = append(written, best)
+	}
+}
+
+func cell29(lab *experiment.Lab) {
+	lab.Show(show.AttentionTo("attention", child, sentence))
+}
+
+func ours(h transformer.Heads) (output, weights *Node) {
+	return attention(h.Queries, h.Keys, h.Values, h.Mask)
+}
+
+func blind(h transformer.Heads) (output, weights *Node) {
+	return attention(MulScalar(h.Queries, 0), h.Keys, h.Values, h.Mask)
+}
+
+var (
+	baseline  = experiment.Baseline(eten, vocab).Named("The library's attention")
+	withOurs  = baseline.WithAttention(ours).Named("Our attention")
+	withBlind = baseline.WithAttention(blind).Named("Equal weights")
+)
+
+func cell31(lab *experiment.Lab) {
+	lab.Show(show.Curves("attention-curves", "Three attentions, from one initialisation", baseline, withOurs, withBlind))
+}
+
+var attentions = show.Side("ETEN",
+	show.As("Equal weights", withBlind.On(experiment.Test)),
+	show.As("Library's", baseline.On(experiment.Test)),
+	show.As("Ours", withOurs.On(experiment.Test)))
+
+func cell33(lab *experiment.Lab) {
+	lab.Show(show.Scores("attention-scores", "Three attentions, on the test set", data.Table{}, attentions))
+	lab.Show(show.Verdicts("attention-verdicts", show.Gains("Our attention beats equal weights", attentions)))
 }
 
 // Declared returns the value of every top-level variable, in order.
@@ -92,14 +233,13 @@ func Declared() []any {
 	return []any{
 		fien,
 		eten,
+		vocab,
 		parent,
 		child,
-		wmt18,
-		wmt20,
-		onDev,
-		beams,
-		alphas,
-		averaging,
+		baseline,
+		withOurs,
+		withBlind,
+		attentions,
 	}
 }
 
@@ -118,5 +258,8 @@ func Cells() []func(*experiment.Lab) {
 		cell23,
 		cell25,
 		cell27,
+		cell29,
+		cell31,
+		cell33,
 	}
 }
