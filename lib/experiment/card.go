@@ -15,8 +15,9 @@ func (lab *Lab) Card(m Model, parts ...Part) (exchange.Card, error) {
 	if err != nil || !m.Trains() {
 		return card, err
 	}
-	if card.Languages, card.Settings, card.Scores = nil, nil, nil; m.Corpus.Files == nil {
-		card.Languages = []string{m.Corpus.Source, m.Corpus.Target}
+	known := m.Corpus.beforeWriting()
+	if card.Languages, card.Settings, card.Scores = nil, nil, nil; known.Files == nil {
+		card.Languages = []string{known.Source, known.Target}
 	}
 	r, _ := lab.Recipe(m) // lineage has reported any error
 	for _, s := range r.Settings() {

@@ -128,10 +128,13 @@ func (c Corpus) size(lab *Lab) int {
 	return before.size(lab)
 }
 
-// Needs returns the corpus before the last operation, and what that operation needs.
+// Needs returns the corpus before the last operation, and what that operation needs; or with none, any TSV that it reads.
 func (c Corpus) Needs(lab *Lab) []Stage {
 	if before, op := c.last(); op != nil {
 		return append([]Stage{before}, op.Needs(lab)...)
+	}
+	if c.Files != nil && c.Files.written != nil {
+		return []Stage{*c.Files.written}
 	}
 	return nil
 }

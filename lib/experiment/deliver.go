@@ -1,12 +1,15 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/exchange"
@@ -27,6 +30,37 @@ func cardFor(name string) string { return path.Join(path.Dir(name), exchange.Car
 // translate and heirloom export. An error ends the cell.
 func (lab *Lab) Export(m Model) {
 	lab.deliver("", map[string]delivery{keptModel: {m, train.ModelFile}})
+}
+
+// Ship puts a model into a folder among the result files twice: as model, for heirloom translate, and as exported, which
+// is what heirloom export makes of it. It lists the exported files. An error ends the cell.
+func (lab *Lab) Ship(folder string, m Model) {
+	lab.deliver(folder, map[string]delivery{keptModel: {m, train.ModelFile}})
+	lab.Check(lab.ship(filepath.Join(folder, "exported"), m))
+}
+
+// ship exports by way of a temporary folder, since the result files replace only their own earlier versions.
+func (lab *Lab) ship(folder string, m Model) error {
+	temp, err := os.MkdirTemp("", "heirloom-")
+	defer os.RemoveAll(temp)
+	model, modelErr := lab.Trained(m)
+	card, cardErr := lab.Card(m, Dev, Test)
+	if err = cmp.Or(err, modelErr, cardErr); err != nil {
+		return err
+	}
+	if err := exchange.Export(temp, model, card); err != nil {
+		return err
+	}
+	table := report.Table{Title: "The exported model", Header: []string{"File", "Bytes"}, Caption: "In " + filepath.Join(lab.Display.Dir, folder) + "."}
+	files, err := os.ReadDir(temp)
+	for _, file := range files {
+		info, infoErr := file.Info()
+		if err = cmp.Or(err, infoErr, lab.Display.CopyFile(filepath.Join(folder, file.Name()), filepath.Join(temp, file.Name()))); err != nil {
+			return err
+		}
+		table.Rows = append(table.Rows, []string{file.Name(), strconv.FormatInt(info.Size(), 10)})
+	}
+	return cmp.Or(err, lab.Display.Show(table))
 }
 
 const keptModel, baselineModel = "model/" + train.ModelFile, "baseline/" + train.ModelFile

@@ -23,6 +23,8 @@ type Files struct {
 	MoreTrain, MoreTest []string
 	// Force has the corpus used even if the checks refuse it.
 	Force bool
+
+	written *TSV // in place of Train
 }
 
 // Own describes a user's corpus. Its key comes from the files' contents, so a changed file is never served from the store.
@@ -35,6 +37,9 @@ const leastHeldOut, mostHeldOut, mostGiven = 10, 1000, 100_000
 
 // Read returns the files of one part, as the lab first read them.
 func (f Files) Read(lab *Lab, part Part) (readings []*Reading, _ error) {
+	if f.written != nil {
+		return f.written.read(lab, part)
+	}
 	for i, spec := range map[Part][]string{Train: append([]string{f.Train}, f.MoreTrain...), Dev: {f.Dev}, Test: append([]string{f.Test}, f.MoreTest...)}[part] {
 		if spec == "" && (part != Train || i > 0) {
 			continue
@@ -57,6 +62,9 @@ func (f Files) Read(lab *Lab, part Part) (readings []*Reading, _ error) {
 func heldOut(pairs int) int { return min(pairs/10, mostHeldOut) }
 
 func (f Files) entry(lab *Lab) (catalog.Entry, error) {
+	if f.written != nil {
+		return f.written.entry(lab)
+	}
 	entry, given := catalog.Entry{Title: "the user's files", Identity: fmt.Sprint("no test: ", f.NoTest), LineBytes: 110}, map[Part]bool{Test: f.NoTest}
 	for _, part := range []Part{Train, Dev, Test} {
 		readings, err := f.Read(lab, part)
@@ -90,6 +98,9 @@ func (f Files) entry(lab *Lab) (catalog.Entry, error) {
 
 // open holds out any set that is not given, and removes the dev and test sentences from the training pairs.
 func (f Files) open(lab *Lab, r *stage.Record) (t catalog.Text, err error) {
+	if _, err := f.Read(lab, Train); err != nil {
+		return t, err
+	}
 	all, pairs := f.pairs(lab, Train)
 	dev, _ := f.pairs(lab, Dev)
 	test, _ := f.pairs(lab, Test)
@@ -120,7 +131,7 @@ func (f Files) open(lab *Lab, r *stage.Record) (t catalog.Text, err error) {
 
 // pairs streams and counts the usable pairs of one part.
 func (f Files) pairs(lab *Lab, part Part) (_ corpus.Stream[corpus.Pair], n int) {
-	readings, _ := f.Read(lab, part) // the corpus's Settings have reported any error
+	readings, _ := f.Read(lab, part) // open or the corpus's Settings have reported any error
 	var streams []corpus.Stream[corpus.Pair]
 	for _, r := range readings {
 		streams, n = append(streams, corpus.Map(r.Rows(), func(row corpus.Row) corpus.Pair { return row.Pair })), n+r.Usable

@@ -22,7 +22,7 @@ var unfollowed = []string{
 	"lib/catalog/apt.go", "lib/catalog/cache.go", "lib/catalog/check.go", "lib/catalog/config.go", "lib/catalog/download.go",
 	"lib/catalog/files.go", "lib/catalog/obtain.go", "lib/catalog/retry.go",
 	"lib/exchange/hub.go", "lib/exchange/card.go",
-	"lib/experiment/cells.go", "lib/experiment/demands.go", "lib/experiment/downloads.go", "lib/experiment/hardware.go", "lib/experiment/key.go", "lib/experiment/lab.go",
+	"lib/experiment/cells.go", "lib/experiment/deliver.go", "lib/experiment/demands.go", "lib/experiment/downloads.go", "lib/experiment/hardware.go", "lib/experiment/key.go", "lib/experiment/lab.go",
 	"lib/experiment/plan.go", "lib/experiment/recipe.go",
 }
 

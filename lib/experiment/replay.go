@@ -39,7 +39,7 @@ func (m Model) sharesTarget(lab *Lab) bool {
 	if m.Parent == nil || !m.Parent.Trains() || m.Parent.Role == recipe.Mix || m.Parent.Role == recipe.Child {
 		return false
 	}
-	parent, child := m.Parent.Corpus, m.Corpus
+	parent, child := m.Parent.Corpus.beforeWriting(), m.Corpus.beforeWriting()
 	if parent.Files == nil || child.Files == nil {
 		return parent.Target == child.Target
 	}

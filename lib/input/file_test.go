@@ -100,6 +100,18 @@ func TestTheFilesThatExistDecideTheSyntax(t *testing.T) {
 	}
 }
 
+func TestAMissingFileNamesTheFolderThatWasSearched(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	for spec, want := range map[string]string{
+		"mine.tsv": "looked in " + dir, "texts/mine.tmx:et,en": "looked in " + dir + "/texts", "a, b": "no space after the comma",
+	} {
+		if _, _, err := readPairs(spec, ""); !errors.Is(err, fs.ErrNotExist) || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("%s: got %v, want it to end with %q", spec, err, want)
+		}
+	}
+}
+
 func TestMessagesCarryNoTerminalEscapes(t *testing.T) {
 	const name = "a\x1b[2J\u202e"
 	path := save(t, name, "Kass\tCat\tKissa"+name+"\n")

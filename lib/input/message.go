@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -34,6 +35,15 @@ func fileError(name string, err error) error {
 		err = path.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// missingError names the folder in which a relative path was sought, which in a notebook is seldom the one expected.
+func missingError(name, path string) error {
+	err := fileError(name, stat(path))
+	if whole, absErr := filepath.Abs(path); absErr == nil && !filepath.IsAbs(path) && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; looked in %s", err, printable(filepath.Dir(whole)))
+	}
+	return err
 }
 
 func lineError(name string, line int, format string, args ...any) error {

@@ -47,7 +47,7 @@ func parseLines(spec string) (selection, error) {
 	if s, ok := parseFile(spec, 2); ok {
 		return selection{}, fmt.Errorf("%s names two columns, where one language is expected; give %s:COLUMN", printable(spec), printable(s.path))
 	}
-	return selection{}, fileError(printable(spec), stat(spec))
+	return selection{}, missingError(printable(spec), spec)
 }
 
 // parsePairs reads FILE, FILE:SRC,TGT, or SRC,TGT where each is what parseLines takes.
@@ -81,7 +81,11 @@ func parsePairs(spec string) ([]selection, error) {
 	if s, ok := parseFile(spec, 1); ok {
 		return nil, fmt.Errorf("%s names one column, where a source and a target are expected; give %s:SRC,TGT", printable(spec), printable(s.path))
 	}
-	return nil, fmt.Errorf("%w; give SRC,TGT with no space after the comma, one file, or FILE:SRC,TGT", fileError(strconv.Quote(missing), stat(missing)))
+	err := missingError(strconv.Quote(missing), missing)
+	if strings.Contains(spec, ", ") {
+		err = fmt.Errorf("%w; give SRC,TGT with no space after the comma", err)
+	}
+	return nil, err
 }
 
 func isNumber(s string) bool {

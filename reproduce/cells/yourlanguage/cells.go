@@ -4,67 +4,142 @@
 package yourlanguage
 
 import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
+	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/show"
+	"gonum.org/v1/gonum/stat"
 )
+
+var khmer = experiment.TSV{Of: experiment.Pairs("km", "en"), Pairs: 3000}
+
+func cell5(lab *experiment.Lab) {
+	lines, err := khmer.Lines(lab)
+	lab.Check(err)
+	lab.Check(lab.Display.WriteFile("your-language/khmer.tsv", []byte(strings.Join(lines, "\n")+"\n")))
+
+	head := report.Table{Title: "How khmer.tsv starts", Header: strings.Split(lines[0], "\t")}
+	for _, line := range lines[1:5] {
+		head.Rows = append(head.Rows, strings.Split(line, "\t"))
+	}
+	lab.Check(lab.Display.Show(head))
+}
 
 var (
 	parent = experiment.Pairs("fi", "en")
-	child  = experiment.Pairs("km", "en").Sample(0.1)
+	child  = khmer.Own("Khmer")
 
 	parentSteps = 2400 // 0 trains the parent until it stops improving, which is better and slower
 	mono        = ""   // a file of text in the child's target language, to backtranslate
 )
 
-func cell7(lab *experiment.Lab) {
+func byShift(label string, pairs corpus.Corpus) report.Series {
+	const most = 4
+	length := func(line string) float64 { return float64(utf8.RuneCountInString(line)) }
+	r := report.Series{Label: label}
+	for k := -most; k <= most; k++ {
+		var s, t []float64
+		for i := most; i < len(pairs)-most; i++ {
+			s, t = append(s, length(pairs[i].Source)), append(t, length(pairs[i+k].Target))
+		}
+		r.X, r.Y = append(r.X, float64(k)), append(r.Y, stat.Correlation(s, t, nil))
+	}
+	return r
+}
+
+func cell9(lab *experiment.Lab) {
+	pairs, err := lab.Text(child, experiment.Train)
+	lab.Check(err)
+	n := len(pairs)
+	broken := corpus.Zip(pairs.Sources()[:n-1], slices.Delete(pairs.Targets(), n/2, n/2+1))
+
+	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-alignment", Title: "A lost line splits the peak",
+		Plots: []report.Plot{report.Curves{XLabel: "Shift k, in lines", YLabel: "Correlation of lengths",
+			Series: []report.Series{byShift("as it is", pairs), byShift("one target lost", broken)}}}}))
+}
+
+func cell11(lab *experiment.Lab) {
 	lab.Show(show.Check(child))
 }
 
-func cell8(lab *experiment.Lab) {
+func cell12(lab *experiment.Lab) {
 	lab.Show(show.Check(parent))
 }
 
 var method = experiment.NewMethod(parent, child, parentSteps).WithMono(mono)
 
-func cell10(lab *experiment.Lab) {
+func cell14(lab *experiment.Lab) {
 	lab.Show(show.Splits(method))
 }
 
-func cell11(lab *experiment.Lab) {
+func cell16(lab *experiment.Lab) {
 	lab.Show(show.Pieces(method.Vocab))
 }
 
-func cell13(lab *experiment.Lab) {
+func cell18(lab *experiment.Lab) {
 	lab.Show(show.Training("your-language-training", method.Models()...))
 }
 
-func cell14(lab *experiment.Lab) {
+func cell19(lab *experiment.Lab) {
 	lab.Show(show.Curves("your-language-curves", "Learning curves", method.Models()...))
 }
 
 var outcome = show.Outcome(method, experiment.Test)
 
-func cell16(lab *experiment.Lab) {
+func cell21(lab *experiment.Lab) {
 	lab.Show(show.Scores("your-language", "The test set", data.Table{}, outcome))
 }
 
-func cell18(lab *experiment.Lab) {
-	lab.Show(show.Examples(outcome, 3))
-}
-
-func cell20(lab *experiment.Lab) {
+func cell22(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("your-language-verdicts", show.Gains("The method beats the baseline", outcome)))
 }
 
-func cell22(lab *experiment.Lab) {
-	lab.Deliver("your-language", method)
+func reaching(label string, translations, references []string) report.Series {
+	f := report.Series{Label: label, X: []float64{0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100}, Y: make([]float64, 11)}
+	for i, translation := range translations {
+		for j := range 1 + int(score.ChrF().Sentence(translation, references[i])/10) {
+			f.Y[j] += 100 / float64(len(translations))
+		}
+	}
+	return f
+}
+
+func cell24(lab *experiment.Lab) {
+	test, err := lab.Text(child, experiment.Test)
+	lab.Check(err)
+	plot := report.Curves{XLabel: "chrF of a sentence, x", YLabel: "Sentences that reach x, in %"}
+	for _, system := range outcome.Systems {
+		translations, err := lab.Lines(system.Of)
+		lab.Check(err)
+		plot.Series = append(plot.Series, reaching(system.Name, translations, test.Targets()))
+	}
+	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-shares", Title: "How many sentences are how good", Plots: []report.Plot{plot}}))
+}
+
+func cell26(lab *experiment.Lab) {
+	lab.Show(show.Examples(outcome, 3))
+}
+
+func cell28(lab *experiment.Lab) {
 	lab.Show(show.Choice(method))
+}
+
+func cell29(lab *experiment.Lab) {
+	best, err := method.Best().Chosen(lab)
+	lab.Check(err)
+	lab.Ship("your-language", best)
 }
 
 // Declared returns the value of every top-level variable, in order.
 func Declared() []any {
 	return []any{
+		khmer,
 		parent,
 		child,
 		parentSteps,
@@ -77,15 +152,19 @@ func Declared() []any {
 // Cells returns the body of every %% cell, in order.
 func Cells() []func(*experiment.Lab) {
 	return []func(*experiment.Lab){
-		cell7,
-		cell8,
-		cell10,
+		cell5,
+		cell9,
 		cell11,
-		cell13,
+		cell12,
 		cell14,
 		cell16,
 		cell18,
-		cell20,
+		cell19,
+		cell21,
 		cell22,
+		cell24,
+		cell26,
+		cell28,
+		cell29,
 	}
 }
