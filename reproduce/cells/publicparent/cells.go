@@ -4,11 +4,22 @@
 package publicparent
 
 import (
+	"fmt"
+
 	"github.com/heirloom-mt/heirloom/data"
+	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
+	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/show"
+	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/heirloom-mt/heirloom/lib/transformer"
 	"github.com/heirloom-mt/heirloom/lib/wordpiece"
+	"gonum.org/v1/gonum/floats"
 )
+
+func cell5(lab *experiment.Lab) {
+	lab.Show(show.Source(transformer.Source, "sublayer"))
+}
 
 var (
 	enfi   = experiment.Pairs("en", "fi")
@@ -19,14 +30,71 @@ var (
 
 var finnish = show.Side("ENFI", show.As("OPUS-MT", public.Translate(enfi, experiment.Dev)))
 
-func cell5(lab *experiment.Lab) {
+func cell7(lab *experiment.Lab) {
 	lab.Show(show.Examples(finnish, 2))
 }
 
-func cell7(lab *experiment.Lab) {
+func cell9(lab *experiment.Lab) {
 	dev, err := lab.Text(enet, experiment.Dev)
 	lab.Check(err)
 	lab.Show(show.Cuts(wordpiece.Target, dev[0].Target, public.Vocab, method.Vocab))
+}
+
+func fertility(vocab *wordpiece.Vocab, text corpus.Corpus) string {
+	subwords := 0
+	for _, line := range text.Targets() {
+		subwords += len(vocab.EncodeAs(wordpiece.Target, line))
+	}
+	return fmt.Sprintf("%.2f", float64(subwords)/float64(text.TargetWords()))
+}
+
+func cell11(lab *experiment.Lab) {
+	estonian, err := lab.Text(enet, experiment.Dev)
+	lab.Check(err)
+	table := report.Table{Name: "public-parent-fertility", Title: "Fertility on the Estonian dev set", Header: []string{"Vocabulary", "Subwords a word"}}
+	for _, v := range []experiment.Vocab{public.Vocab, method.Vocab} {
+		vocab, err := lab.Wordpieces(v)
+		lab.Check(err)
+		table.Rows = append(table.Rows, []string{v.Kind, fertility(vocab, estonian)})
+	}
+	lab.Check(lab.Display.Show(table))
+}
+
+func embedding(model transformer.Trained, id int32) (e []float64) {
+	for _, x := range model.Weights[0][int(id)*model.Config.Width:][:model.Config.Width] { // the first tensor is E
+		e = append(e, float64(x))
+	}
+	return e
+}
+
+func mean(model transformer.Trained, parts []int32) []float64 {
+	sum := make([]float64, model.Config.Width)
+	for _, part := range parts {
+		floats.AddScaled(sum, 1/float64(len(parts)), embedding(model, part))
+	}
+	return sum
+}
+
+func cell13(lab *experiment.Lab) {
+	parent, err := lab.Trained(public)
+	lab.Check(err)
+	extended, err := lab.Wordpieces(method.Vocab)
+	lab.Check(err)
+	w := int32(extended.Size() - 1)
+	for w > 0 && len(parent.Vocab.Spell(extended, w)) < 2 {
+		w--
+	}
+	parts := parent.Vocab.Spell(extended, w)
+	child := (&train.State{Trained: parent, Optimizer: train.Optimizer{Name: "adam"}}).WithVocab(extended).Trained
+
+	dimensions := floats.Span(make([]float64, 16), 1, 16)
+	plot := report.Curves{XLabel: "Dimension", YLabel: "Embedding"}
+	for _, part := range parts {
+		plot.Series = append(plot.Series, report.Series{Label: parent.Vocab.Subword(part), X: dimensions, Y: embedding(parent, part)[:16]})
+	}
+	plot.Series = append(plot.Series, report.Series{Label: "new: " + extended.Subword(w), X: dimensions, Y: mean(parent, parts)[:16]})
+	lab.Check(lab.Display.Show(report.Figure{Name: "public-parent-embedding", Title: "A new subword starts between its parts", Plots: []report.Plot{plot}}))
+	lab.Check(lab.Display.Show(report.Text(fmt.Sprint("The same as the library's: ", floats.EqualApprox(mean(parent, parts), embedding(child, w), 1e-5)))))
 }
 
 var small = experiment.NewMethod(enfi, enet, 0).Parent
@@ -42,24 +110,24 @@ func row(paperSize string, fraction float64) show.Row {
 
 var table3 = []show.Row{row("800k", 1), row("200k", 1./4), row("50k", 1./16), row("10k", 1./80)}
 
-func cell9(lab *experiment.Lab) {
+func cell15(lab *experiment.Lab) {
 	lab.Show(show.Scores("public-parent", "Table 3, with a public parent", data.WMT18Table3(), table3...))
 }
 
-func cell11(lab *experiment.Lab) {
+func cell17(lab *experiment.Lab) {
 	lab.Show(show.BySize("public-parent-curve", "English to Estonian, from a small parent and a public one",
 		data.WMT18Table3(), table3...))
 }
 
-func cell13(lab *experiment.Lab) {
+func cell19(lab *experiment.Lab) {
 	lab.Show(show.Examples(table3[1], 3))
 }
 
-func cell15(lab *experiment.Lab) {
+func cell21(lab *experiment.Lab) {
 	var claims []show.Claim
-	for _, row := range table3 {
-		claims = append(claims, show.Above("The public parent beats the small one in row "+row.Label,
-			row.Last(), row.System("Child BLEU")))
+	for i, share := range []string{"all", "1/4", "1/16", "1/80"} {
+		claims = append(claims, show.Above("The public parent beats the small one, on "+share+" of the pairs",
+			table3[i].Last(), table3[i].Systems[1]))
 	}
 	lab.Show(show.Verdicts("public-parent-verdicts", claims...))
 }
@@ -86,5 +154,8 @@ func Cells() []func(*experiment.Lab) {
 		cell11,
 		cell13,
 		cell15,
+		cell17,
+		cell19,
+		cell21,
 	}
 }
