@@ -23,11 +23,13 @@ NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
 PYTHON_FILES := $(shell find lib reproduce -name '*.py')
 LINT_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
+GOPLS_VERSION := v0.23.0
+GOPLS := .tools/gopls-$(GOPLS_VERSION)-$(GOTOOLCHAIN)
 # GoNB logs warnings and errors when all is well, so its log is shown only on failure.
 QUIETLY := 2>.tools/gonb.log || { cat .tools/gonb.log >&2; exit 1; }
 
 .PHONY: quickstart build test lab reproduce notebooks lint install dist help bench bench-translate site tune seeds test-peers test-slurm test-big gpu-check build-arm test-arm
-.PHONY: kernel jupyter linter python-linters peers
+.PHONY: kernel completion jupyter mathjax linter python-linters peers
 
 quickstart: build ## the default: run 00-quickstart into results/ and print its table
 	bin/heirloom reproduce 00-quickstart --out results
@@ -40,7 +42,7 @@ build-arm: ## build the command for Arm Macs and Arm Linux into .dist/, with the
 		CGO_ENABLED=0 GOOS=$$os GOARCH=arm64 go build -o "$(DIST)/heirloom-$$os-arm64.bin" ./reproduce/heirloom; \
 	done
 
-test: kernel jupyter ## run all tests, with every notebook under the real kernel at smoke scale
+test: build kernel completion jupyter ## run all tests, with every notebook under the real kernel at smoke scale
 	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m $$(go list ./... | grep -v /lib/stage$$)
 	go test -count=1 -vet=off $(RACE) ./lib/stage
 
@@ -60,8 +62,9 @@ test-arm: ## run the model's and the search's tests for linux/arm64, under qemu-
 test-big: ## train the papers' big model for three steps, with a checkpoint, a resume and a decode
 	HEIRLOOM_TEST_BIG=1 go test -count=1 -vet=off -timeout=60m -v -run TheBigModel ./lib/experiment
 
-lab: kernel jupyter ## open the notebooks in JupyterLab
-	.tools/jupyter lab --allow-root $(LAB_FLAGS) notebooks
+# A terminal opens in the folder where JupyterLab was started.
+lab: build kernel completion jupyter ## open the notebooks in JupyterLab
+	cd notebooks && ../.tools/jupyter lab --allow-root $(LAB_FLAGS)
 
 reproduce: build ## run every notebook, headless, into figures/
 	bin/heirloom reproduce --out figures
@@ -76,7 +79,7 @@ notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and
 		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
 	done
 
-site: jupyter ## render the notebooks with their outputs as static HTML, into .dist/site
+site: jupyter mathjax ## render the notebooks with their outputs as static HTML, into .dist/site
 	@reproduce/scripts/site "$(DIST)/site"
 
 tune: ## train the grids from which the laptop scale's dropout and Adafactor's settings were chosen
@@ -136,9 +139,19 @@ kernel:
 	GOBIN="$$PWD/.tools/bin" go install tool
 	@JUPYTER_DATA_DIR="$$PWD/.tools/share" .tools/bin/gonb --install --raw_error --force_deps $(QUIETLY)
 
+completion: $(GOPLS)
+
+# GoNB asks it for completions and contextual help. Its dependencies are too many for go.mod.
+$(GOPLS):
+	GOBIN="$$PWD/.tools/bin" go install golang.org/x/tools/gopls@$(GOPLS_VERSION)
+	@touch $@
+
 jupyter:
 	@mkdir -p .tools
 	@reproduce/scripts/setup-jupyter
+
+mathjax:
+	@reproduce/scripts/python-env .tools/mathjax jupyter-server-mathjax
 
 peers:
 	@reproduce/scripts/python-env .tools/peers pytorch-cpu transformers

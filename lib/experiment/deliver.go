@@ -15,6 +15,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/exchange"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/janpfeifer/gonb/gonbui"
 )
 
 // A delivery is a file of a stage's result.
@@ -30,6 +31,7 @@ func cardFor(name string) string { return path.Join(path.Dir(name), exchange.Car
 // translate and heirloom export. An error ends the cell.
 func (lab *Lab) Export(m Model) {
 	lab.deliver("", map[string]delivery{keptModel: {m, train.ModelFile}})
+	lab.suggest("")
 }
 
 // Ship puts a model into a folder among the result files twice: as model, for heirloom translate, and as exported, which
@@ -37,6 +39,7 @@ func (lab *Lab) Export(m Model) {
 func (lab *Lab) Ship(folder string, m Model) {
 	lab.deliver(folder, map[string]delivery{keptModel: {m, train.ModelFile}})
 	lab.Check(lab.ship(filepath.Join(folder, "exported"), m))
+	lab.suggest(folder)
 }
 
 // ship exports by way of a temporary folder, since the result files replace only their own earlier versions.
@@ -70,6 +73,7 @@ func (lab *Lab) Deliver(folder string, m Method) {
 	best, err := m.Best().Chosen(lab)
 	lab.Check(err)
 	lab.deliver(folder, m.deliveries(best))
+	lab.suggest(folder)
 }
 
 func (lab *Lab) deliver(folder string, files map[string]delivery) {
@@ -96,7 +100,19 @@ func (lab *Lab) deliver(folder string, files map[string]delivery) {
 			lab.Check(lab.Display.WriteFile(filepath.Join(folder, cardFor(name)), append(text, '\n')))
 		}
 	}
-	lab.Display.Logf("Try it: heirloom translate --model %s", report.ShellQuote(filepath.Join(lab.Display.Dir, folder, "model")))
+}
+
+// suggest prints the command that translates with a delivered model. A notebook's stays on the page, and works from any folder.
+func (lab *Lab) suggest(folder string) {
+	const command = "heirloom translate --model "
+	model := filepath.Join(lab.Display.Dir, folder, "model")
+	if !gonbui.IsNotebook {
+		lab.Display.Logf("Try it: %s", command+report.ShellQuote(model))
+		return
+	}
+	model, err := filepath.Abs(model)
+	lab.Check(err)
+	lab.Check(lab.Display.Show(report.Text("Try it in a terminal (File → New → Terminal):\n" + command + report.ShellQuote(model))))
 }
 
 // Deliverables lists the files that Deliver writes: the best child as model, the baseline, the parent's checkpoint,

@@ -40,6 +40,7 @@ func run(args []string) error {
 	for _, p := range [][2]string{ // the first match wins, so home comes last
 		{os.Getenv("HEIRLOOM_HOME"), "$HEIRLOOM_HOME/"},
 		{os.Getenv("HEIRLOOM_DATA"), "$HEIRLOOM_DATA/"},
+		{checkout + "/notebooks", ""}, // where JupyterLab's terminal opens
 		{checkout, ""},
 		{os.Getenv("HOME"), "~/"},
 	} {
