@@ -20,6 +20,9 @@ QEMU := qemu-aarch64
 # NEON alone, and with SME. GoMLX's SME kernels assume vectors of 64 bytes, and go wrong on qemu's default of 32.
 ARM_CPUS := neoverse-n1 max,sme-default-vector-length=64
 NOTEBOOKS := $(sort $(wildcard notebooks/*.ipynb))
+NAMES = $(basename $(notdir $(NOTEBOOKS)))
+# These need the Hugging Face Hub and hours, so their committed results are from the smoke scale. SMOKE= runs them in earnest.
+SMOKE := 10-public-parent
 PYTHON_FILES := $(shell find lib reproduce -name '*.py')
 LINT_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINT_VERSION)-$(GOTOOLCHAIN)
@@ -66,15 +69,16 @@ test-big: ## train the papers' big model for three steps, with a checkpoint, a r
 lab: build kernel completion jupyter ## open the notebooks in JupyterLab
 	cd notebooks && ../.tools/jupyter lab --allow-root $(LAB_FLAGS)
 
-reproduce: build ## run every notebook, headless, into figures/
-	bin/heirloom reproduce --out figures
+reproduce: ## run every notebook, headless, into its folder in figures/, and print the time
+	go run ./reproduce/internal/figures -smoke '$(SMOKE)' $(NAMES)
 	go run ./reproduce/internal/gallery
 
 notebooks: kernel jupyter ## execute the notebooks in place at laptop scale, and copy their cells
 	go generate ./reproduce/cells
 	@set -e; for notebook in $(NOTEBOOKS); do \
-		echo "Executing $$notebook"; \
-		HEIRLOOM_SCALE=laptop .tools/jupyter execute --kernel_name=gonb --output="$$PWD/.tools/executed.ipynb" \
+		case " $(SMOKE) " in *" $$(basename "$$notebook" .ipynb) "*) scale=smoke;; *) scale=laptop;; esac; \
+		echo "Executing $$notebook at $$scale scale"; \
+		HEIRLOOM_SCALE=$$scale .tools/jupyter execute --kernel_name=gonb --output="$$PWD/.tools/executed.ipynb" \
 			"$$notebook" $(QUIETLY); \
 		go run ./reproduce/internal/tidy .tools/executed.ipynb "$$notebook"; \
 	done
@@ -83,7 +87,7 @@ site: jupyter mathjax ## render the notebooks with their outputs as static HTML,
 	@reproduce/scripts/site "$(DIST)/site"
 
 tune: ## train the grids from which the laptop scale's dropout and Adafactor's settings were chosen
-	HEIRLOOM_OUT=figures go run ./reproduce/tune
+	go run ./reproduce/internal/figures tune
 	go run ./reproduce/internal/gallery
 
 seeds: ## train the first two rows of Table 2 from three seeds

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/slurm"
@@ -93,26 +92,7 @@ func findNotebooks(names []string) ([]cells.Notebook, error) {
 	return notebooks, nil
 }
 
-// reproduce computes all that the notebooks declare, side by side, and runs each one's cells as soon as it can.
-// One notebook's missing corpus does not hold up the others.
+// reproduce puts all the notebooks' results into the lab's one folder.
 func reproduce(lab *experiment.Lab, notebooks []cells.Notebook) error {
-	var failures []error
-	plans := make([]*experiment.Plan, len(notebooks))
-	for i, notebook := range notebooks {
-		var err error
-		if plans[i], err = lab.Plan(notebook.Declared...); err != nil {
-			return err
-		}
-	}
-	lab.Run(plans, func(i int, err error) {
-		for _, cell := range notebooks[i].Cells {
-			if err == nil {
-				err = lab.RunCell(cell)
-			}
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", notebooks[i].Name, err))
-		}
-	})
-	return errors.Join(failures...)
+	return cells.Compute(lab, notebooks, func(n cells.Notebook) error { return n.Run(lab) })
 }

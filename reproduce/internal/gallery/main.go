@@ -1,8 +1,10 @@
-// Gallery writes figures/README.md, which shows every table and plot, and copies the verdicts into the README.
+// Gallery writes figures/README.md, which shows every table and plot, and the README's summary of the papers' tables.
 // Run it from the top of the checkout.
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -11,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/heirloom-mt/heirloom/reproduce/internal/origin"
 )
 
 func main() {
@@ -25,72 +29,70 @@ func main() {
 	}
 }
 
-var (
-	// A view's first argument names its files.
-	viewName = regexp.MustCompile(`show\.\w+\(\\"([\w-]+)\\"`)
-	verdicts = regexp.MustCompile(`(?s)(<!-- verdicts -->\n).*(<!-- end of verdicts -->)`)
-)
+const preface = `# Tables and figures
 
-// render returns both pages by their paths. Results come in the order in which the notebooks show them.
+` + "`make reproduce`" + ` writes a folder for each notebook, and this page. Each table is also there as LaTeX and CSV, and each figure as SVG.
+The models are tiny and the text is other than the papers', so only the direction of an effect compares with theirs.
+`
+
+var summaryPlace = regexp.MustCompile(`(?s)<!-- tables -->\n.*<!-- end of tables -->`)
+
+// render returns both pages by their paths.
 func render(checkout fs.FS) (map[string]string, error) {
-	var failure error
-	read := func(name string) string {
-		text, err := fs.ReadFile(checkout, name)
-		if err != nil {
-			failure = err
+	readme, readErr := fs.ReadFile(checkout, "README.md")
+	tables, tablesErr := summary(checkout)
+	folders, err := fs.ReadDir(checkout, "figures")
+	contents, sections := "\n| folder | its claims |\n|---|---|\n", ""
+	for _, folder := range folders {
+		if folder.IsDir() {
+			text, verdicts, sectionErr := section(checkout, folder.Name())
+			contents += fmt.Sprintf("| [%s](#%[1]s) | %s |\n", folder.Name(), verdicts)
+			sections, err = sections+text, errors.Join(err, sectionErr)
 		}
-		return string(text)
 	}
-	left, _ := fs.Glob(checkout, "figures/*") // the patterns are well formed
-	notebooks, _ := fs.Glob(checkout, "notebooks/*.ipynb")
-	left = slices.DeleteFunc(left, func(file string) bool {
-		return file == "figures/README.md" || path.Ext(file) != ".md" && path.Ext(file) != ".png"
-	})
+	return map[string]string{
+		"figures/README.md": preface + contents + sections,
+		"README.md":         summaryPlace.ReplaceAllLiteralString(string(readme), "<!-- tables -->\n"+tables+"<!-- end of tables -->"),
+	}, errors.Join(readErr, tablesErr, err)
+}
 
-	gallery := "# Tables and figures\n\n`make reproduce` writes these, and this page. Each table is also here as `.tex` and `.csv`, and each figure as `.svg`.\n"
-	claims := "| Notebook | Claim | Effect | Verdict |\n|---|---|---:|---|\n"
-	add := func(file string) {
-		if name := path.Base(file); path.Ext(file) == ".png" {
-			gallery += fmt.Sprintf("\n![%s](%s)\n", stem(file), name)
-		} else {
-			gallery += fmt.Sprintf("\n%s\n([CSV](%s.csv), [LaTeX](%[2]s.tex))\n", read(file), stem(file))
+// section shows a folder's results in the order in which its notebook names them, and counts its verdicts.
+func section(checkout fs.FS, name string) (text, verdicts string, _ error) {
+	folder := "figures/" + name
+	text = "\n## " + name + "\n\n"
+	notebook, err := fs.ReadFile(checkout, "notebooks/"+name+".ipynb")
+	if err == nil {
+		text += fmt.Sprintf("From [the notebook](../notebooks/%s.ipynb). ", name)
+	}
+	record, err := origin.Read(checkout, folder)
+	switch {
+	case err != nil:
+		text += "No record says which code made these.\n"
+	case record.Scale == "smoke":
+		return text + "It has been run only at smoke scale, on toy languages, so it has no result to show.\n", "not tested", nil
+	default:
+		text += fmt.Sprintf("Scale %s; backend: %s. [Its stages' keys](%s/keys.json).\n", record.Scale, cmp.Or(strings.Join(record.Backends, "; "), "none"), name)
+	}
+
+	tables, _ := fs.Glob(checkout, folder+"/*.md") // the patterns are well formed
+	plots, _ := fs.Glob(checkout, folder+"/*.png")
+	files := append(tables, plots...)
+	place := func(file string) uint { return uint(strings.Index(string(notebook), `\"`+stem(file)+`\"`)) } // absent is last
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(place(a), place(b)) })
+	for _, file := range files {
+		link := name + "/" + stem(file)
+		if path.Ext(file) == ".png" {
+			text += fmt.Sprintf("\n![%s](%s.png)\n", stem(file), link)
+			continue
 		}
-	}
-	for _, notebook := range notebooks {
-		gallery += fmt.Sprintf("\n## [%s](../%s)\n", stem(notebook), notebook)
-		link := fmt.Sprintf("[%s](%s)", stem(notebook), notebook)
-		for _, match := range viewName.FindAllStringSubmatch(read(notebook), -1) {
-			at := slices.IndexFunc(left, func(file string) bool { return stem(file) == match[1] })
-			if at < 0 {
-				continue
-			}
-			if add(left[at]); strings.HasSuffix(match[1], "-verdicts") && aboutThePapers(notebook) {
-				claims += claimRows(link, read(left[at]))
-			}
-			left = slices.Delete(left, at, at+1)
+		table, err := fs.ReadFile(checkout, file)
+		if err != nil {
+			return "", "", err
 		}
+		text += fmt.Sprintf("\n%s\n([CSV](%s.csv), [LaTeX](%[2]s.tex))\n", table, link)
 	}
-	gallery += "\n## Other runs\n"
-	for _, file := range left {
-		add(file)
-	}
-	readme := verdicts.ReplaceAllString(read("README.md"), "${1}"+strings.ReplaceAll(claims, "$", "$$")+"${2}")
-	return map[string]string{"figures/README.md": gallery, "README.md": readme}, failure
+	verdicts, err = tally(checkout, folder)
+	return text, verdicts, err
 }
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
-// aboutThePapers picks the notebooks that reproduce a table of scores.
-func aboutThePapers(notebook string) bool { return stem(notebook) >= "03" && stem(notebook) < "08" }
-
-// claimRows shortens a Markdown table of verdicts, and puts link in its first row.
-func claimRows(link, table string) (rows string) {
-	for line := range strings.Lines(table) {
-		cells := strings.Split(line, "|")
-		if len(cells) >= 6 && strings.ContainsAny(cells[2], "0123456789") {
-			rows += fmt.Sprintf("| %s | %s | %s | %s |\n", link, strings.TrimSpace(cells[1]), strings.TrimSpace(cells[2]), strings.TrimSpace(cells[4]))
-			link = ""
-		}
-	}
-	return rows
-}
