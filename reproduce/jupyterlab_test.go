@@ -37,7 +37,7 @@ func TestWhatANewUserTriesInJupyterLab(t *testing.T) {
 			run(t, kernel, string(cell.Source))
 		}
 	}
-	const call = "var _ = experiment.BalancedVocab"
+	const call = "%%\nexperiment.BalancedVocab"
 	matches := ""
 	for try := 0; try < 10 && matches == ""; try++ { // GoNB gives up on a gopls that is still reading the library
 		matches = ask(t, kernel, "complete", strings.TrimSuffix(call, "Vocab"))
