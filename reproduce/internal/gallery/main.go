@@ -76,7 +76,7 @@ func section(checkout fs.FS, name string) (text, verdicts string, _ error) {
 
 	tables, _ := fs.Glob(checkout, folder+"/*.md") // the patterns are well formed
 	plots, _ := fs.Glob(checkout, folder+"/*.png")
-	files := append(tables, plots...)
+	files := slices.Concat(tables, plots)
 	place := func(file string) uint { return uint(strings.Index(string(notebook), `\"`+stem(file)+`\"`)) } // absent is last
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(place(a), place(b)) })
 	for _, file := range files {
