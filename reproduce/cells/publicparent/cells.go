@@ -51,7 +51,8 @@ func fertility(vocab *wordpiece.Vocab, text corpus.Corpus) string {
 func cell11(lab *experiment.Lab) {
 	estonian, err := lab.Text(enet, experiment.Dev)
 	lab.Check(err)
-	table := report.Table{Name: "public-parent-fertility", Title: "Fertility on the Estonian dev set", Header: []string{"Vocabulary", "Subwords a word"}}
+	table := report.Table{Name: "public-parent-fertility", Title: "Fertility on the Estonian dev set",
+		Header: []string{"Vocabulary", "Subwords a word"}}
 	for _, v := range []experiment.Vocab{public.Vocab, method.Vocab} {
 		vocab, err := lab.Wordpieces(v)
 		lab.Check(err)
@@ -61,7 +62,8 @@ func cell11(lab *experiment.Lab) {
 }
 
 func embedding(model transformer.Trained, id int32) (e []float64) {
-	for _, x := range model.Weights[0][int(id)*model.Config.Width:][:model.Config.Width] { // the first tensor is E
+	width := model.Config.Width
+	for _, x := range model.Weights[0][int(id)*width:][:width] { // the first tensor is E
 		e = append(e, float64(x))
 	}
 	return e
@@ -85,27 +87,35 @@ func cell13(lab *experiment.Lab) {
 		w--
 	}
 	parts := parent.Vocab.Spell(extended, w)
-	child := (&train.State{Trained: parent, Optimizer: train.Optimizer{Name: "adam"}}).WithVocab(extended).Trained
 
-	dimensions := floats.Span(make([]float64, 16), 1, 16)
 	plot := report.Curves{XLabel: "Dimension", YLabel: "Embedding"}
-	for _, part := range parts {
-		plot.Series = append(plot.Series, report.Series{Label: parent.Vocab.Subword(part), X: dimensions, Y: embedding(parent, part)[:16]})
+	draw := func(label string, e []float64) {
+		dimensions := floats.Span(make([]float64, 16), 1, 16)
+		plot.Series = append(plot.Series, report.Series{Label: label, X: dimensions, Y: e[:16]})
 	}
-	plot.Series = append(plot.Series, report.Series{Label: "new: " + extended.Subword(w), X: dimensions, Y: mean(parent, parts)[:16]})
-	lab.Check(lab.Display.Show(report.Figure{Name: "public-parent-embedding", Title: "A new subword starts between its parts", Plots: []report.Plot{plot}}))
-	lab.Check(lab.Display.Show(report.Text(fmt.Sprint("The same as the library's: ", floats.EqualApprox(mean(parent, parts), embedding(child, w), 1e-5)))))
+	for _, part := range parts {
+		draw(parent.Vocab.Subword(part), embedding(parent, part))
+	}
+	draw("new: "+extended.Subword(w), mean(parent, parts))
+	lab.Check(lab.Display.Show(report.Figure{Name: "public-parent-embedding",
+		Title: "A new subword starts between its parts", Plots: []report.Plot{plot}}))
+
+	start := train.State{Trained: parent, Optimizer: train.Optimizer{Name: "adam"}}
+	same := floats.EqualApprox(mean(parent, parts), embedding(start.WithVocab(extended).Trained, w), 1e-5)
+	lab.Check(lab.Display.Show(report.Text(fmt.Sprint("The same as the library's: ", same))))
 }
 
 var small = experiment.NewMethod(enfi, enet, 0).Parent
 
+func onDev(m experiment.Model) experiment.Translation { return m.Translate(enet, experiment.Dev) }
+
 func row(paperSize string, fraction float64) show.Row {
 	pairs := enet.Sample(fraction)
 	cold := experiment.NewColdStart(public, pairs)
-	return show.Side(paperSize,
-		show.As("Baseline BLEU", cold.Baseline.Translate(enet, experiment.Dev)),
-		show.As("Child BLEU", small.Transfer(pairs).Translate(enet, experiment.Dev)),
-		show.As("Child of OPUS-MT", cold.Children[0].Translate(enet, experiment.Dev)))
+	return show.Side(fmt.Sprintf("%g%% of the pairs", 100*fraction),
+		show.As("Baseline", onDev(cold.Baseline)).InPaper("Baseline BLEU"),
+		show.As("Child of our parent", onDev(small.Transfer(pairs))).InPaper("Child BLEU"),
+		show.As("Child of OPUS-MT", onDev(cold.Children[0]))).Counted().InPaper(paperSize)
 }
 
 var table3 = []show.Row{row("800k", 1), row("200k", 1./4), row("50k", 1./16), row("10k", 1./80)}
@@ -125,9 +135,9 @@ func cell19(lab *experiment.Lab) {
 
 func cell21(lab *experiment.Lab) {
 	var claims []show.Claim
-	for i, share := range []string{"all", "1/4", "1/16", "1/80"} {
-		claims = append(claims, show.Above("The public parent beats the small one, on "+share+" of the pairs",
-			table3[i].Last(), table3[i].Systems[1]))
+	for _, r := range table3 {
+		claims = append(claims, show.Above("The public parent beats the small one, on "+r.Label,
+			r.Last(), r.System("Child of our parent")))
 	}
 	lab.Show(show.Verdicts("public-parent-verdicts", claims...))
 }

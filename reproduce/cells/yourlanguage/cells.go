@@ -14,6 +14,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/score"
 	"github.com/heirloom-mt/heirloom/lib/show"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -59,9 +60,10 @@ func cell9(lab *experiment.Lab) {
 	n := len(pairs)
 	broken := corpus.Zip(pairs.Sources()[:n-1], slices.Delete(pairs.Targets(), n/2, n/2+1))
 
-	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-alignment", Title: "A lost line splits the peak",
-		Plots: []report.Plot{report.Curves{XLabel: "Shift k, in lines", YLabel: "Correlation of lengths",
-			Series: []report.Series{byShift("as it is", pairs), byShift("one target lost", broken)}}}}))
+	plot := report.Curves{XLabel: "Shift k, in lines", YLabel: "Correlation of lengths",
+		Series: []report.Series{byShift("as it is", pairs), byShift("one target lost", broken)}}
+	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-alignment",
+		Title: "A lost line splits the peak", Plots: []report.Plot{plot}}))
 }
 
 func cell11(lab *experiment.Lab) {
@@ -97,11 +99,13 @@ func cell21(lab *experiment.Lab) {
 }
 
 func cell22(lab *experiment.Lab) {
-	lab.Show(show.Verdicts("your-language-verdicts", show.Gains("The method beats the baseline", outcome)))
+	lab.Show(show.Verdicts("your-language-verdicts",
+		show.Gains("The method beats the baseline", outcome).
+			Otherwise("So few test sentences can show only a large gain.")))
 }
 
-func reaching(label string, translations, references []string) report.Series {
-	f := report.Series{Label: label, X: []float64{0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100}, Y: make([]float64, 11)}
+func reaching(translations, references []string) report.Series {
+	f := report.Series{X: floats.Span(make([]float64, 11), 0, 100), Y: make([]float64, 11)}
 	for i, translation := range translations {
 		for j := range 1 + int(score.ChrF().Sentence(translation, references[i])/10) {
 			f.Y[j] += 100 / float64(len(translations))
@@ -114,12 +118,15 @@ func cell24(lab *experiment.Lab) {
 	test, err := lab.Text(child, experiment.Test)
 	lab.Check(err)
 	plot := report.Curves{XLabel: "chrF of a sentence, x", YLabel: "Sentences that reach x, in %"}
-	for _, system := range outcome.Systems {
+	for i, system := range outcome.Systems {
 		translations, err := lab.Lines(system.Of)
 		lab.Check(err)
-		plot.Series = append(plot.Series, reaching(system.Name, translations, test.Targets()))
+		f := reaching(translations, test.Targets())
+		f.Label, f.Style = system.Name, []int{3, 1, 2, 4, 5}[i] // the colours of the learning curves
+		plot.Series = append(plot.Series, f)
 	}
-	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-shares", Title: "How many sentences are how good", Plots: []report.Plot{plot}}))
+	lab.Check(lab.Display.Show(report.Figure{Name: "your-language-shares",
+		Title: "How many sentences are how good", Plots: []report.Plot{plot}}))
 }
 
 func cell26(lab *experiment.Lab) {

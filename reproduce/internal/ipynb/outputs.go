@@ -37,6 +37,9 @@ func (n *Notebook) Failure() error {
 // It keeps cell ids, and supplies those that are missing.
 func (n *Notebook) Tidy(paths *strings.Replacer) {
 	n.Minor = max(n.Minor, 5) // the first with ids
+	if info, ok := n.Metadata["language_info"].(map[string]any); ok {
+		info["pygments_lexer"] = "go" // GoNB leaves it empty, and nbconvert then colours the cells as Python
+	}
 	for i := range n.Cells {
 		cell := &n.Cells[i]
 		delete(cell.Metadata, "execution")
