@@ -1,17 +1,21 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/heirloom-mt/heirloom/lib/exchange"
 	"github.com/heirloom-mt/heirloom/lib/report"
 	"github.com/heirloom-mt/heirloom/lib/train"
+	"github.com/janpfeifer/gonb/gonbui"
 )
 
 // A delivery is a file of a stage's result.
@@ -27,6 +31,39 @@ func cardFor(name string) string { return path.Join(path.Dir(name), exchange.Car
 // translate and heirloom export. An error ends the cell.
 func (lab *Lab) Export(m Model) {
 	lab.deliver("", map[string]delivery{keptModel: {m, train.ModelFile}})
+	lab.suggest("")
+}
+
+// Ship puts a model into a folder among the result files twice: as model, for heirloom translate, and as exported, which
+// is what heirloom export makes of it. It lists the exported files. An error ends the cell.
+func (lab *Lab) Ship(folder string, m Model) {
+	lab.deliver(folder, map[string]delivery{keptModel: {m, train.ModelFile}})
+	lab.Check(lab.ship(filepath.Join(folder, "exported"), m))
+	lab.suggest(folder)
+}
+
+// ship exports by way of a temporary folder, since the result files replace only their own earlier versions.
+func (lab *Lab) ship(folder string, m Model) error {
+	temp, err := os.MkdirTemp("", "heirloom-")
+	defer os.RemoveAll(temp)
+	model, modelErr := lab.Trained(m)
+	card, cardErr := lab.Card(m, Dev, Test)
+	if err = cmp.Or(err, modelErr, cardErr); err != nil {
+		return err
+	}
+	if err := exchange.Export(temp, model, card); err != nil {
+		return err
+	}
+	table := report.Table{Title: "The exported model", Header: []string{"File", "Bytes"}, Caption: "In " + filepath.Join(lab.Display.Dir, folder) + "."}
+	files, err := os.ReadDir(temp)
+	for _, file := range files {
+		info, infoErr := file.Info()
+		if err = cmp.Or(err, infoErr, lab.Display.CopyFile(filepath.Join(folder, file.Name()), filepath.Join(temp, file.Name()))); err != nil {
+			return err
+		}
+		table.Rows = append(table.Rows, []string{file.Name(), strconv.FormatInt(info.Size(), 10)})
+	}
+	return cmp.Or(err, lab.Display.Show(table))
 }
 
 const keptModel, baselineModel = "model/" + train.ModelFile, "baseline/" + train.ModelFile
@@ -36,6 +73,7 @@ func (lab *Lab) Deliver(folder string, m Method) {
 	best, err := m.Best().Chosen(lab)
 	lab.Check(err)
 	lab.deliver(folder, m.deliveries(best))
+	lab.suggest(folder)
 }
 
 func (lab *Lab) deliver(folder string, files map[string]delivery) {
@@ -62,7 +100,19 @@ func (lab *Lab) deliver(folder string, files map[string]delivery) {
 			lab.Check(lab.Display.WriteFile(filepath.Join(folder, cardFor(name)), append(text, '\n')))
 		}
 	}
-	lab.Display.Logf("Try it: heirloom translate --model %s", report.ShellQuote(filepath.Join(lab.Display.Dir, folder, "model")))
+}
+
+// suggest prints the command that translates with a delivered model. A notebook's stays on the page, and works from any folder.
+func (lab *Lab) suggest(folder string) {
+	const command = "heirloom translate --model "
+	model := filepath.Join(lab.Display.Dir, folder, "model")
+	if !gonbui.IsNotebook {
+		lab.Display.Logf("Try it: %s", command+report.ShellQuote(model))
+		return
+	}
+	model, err := filepath.Abs(model)
+	lab.Check(err)
+	lab.Check(lab.Display.Show(report.Text("Try it in a terminal (File → New → Terminal):\n" + command + report.ShellQuote(model))))
 }
 
 // Deliverables lists the files that Deliver writes: the best child as model, the baseline, the parent's checkpoint,
