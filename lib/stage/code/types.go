@@ -111,13 +111,17 @@ func partsOf(t reflect.Type) (parts []reflect.Type) {
 
 // packageOfType returns nil for a type of the standard library or of a published module.
 func (x *Index) packageOfType(t reflect.Type) (*pkg, error) {
-	if p := x.running[t.PkgPath()]; p != nil {
-		return p, nil
-	}
-	if folder, inModule := strings.CutPrefix(t.PkgPath(), x.module.Module.Mod.Path+"/"); inModule {
-		if strings.HasPrefix(folder, "lib/") && !strings.HasSuffix(folder, "_test") {
-			return x.libraryPackage(folder)
+	running := x.running[t.PkgPath()]
+	folder, inModule := strings.CutPrefix(t.PkgPath(), x.module.Module.Mod.Path+"/")
+	if inModule && strings.HasPrefix(folder, "lib/") && !strings.HasSuffix(folder, "_test") {
+		if p, err := x.libraryPackage(folder); running == nil || err != nil || p.names[plainName(t)] != nil { // and not its tests'
+			return p, err
 		}
+	}
+	if running != nil {
+		return running, nil
+	}
+	if inModule {
 		return x.packageOfMethods(t)
 	}
 	for _, from := range append(slices.Collect(maps.Values(x.running)), new(pkg)) {
