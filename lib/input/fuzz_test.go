@@ -1,9 +1,11 @@
 package input
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode/utf8"
 
@@ -115,7 +117,11 @@ func FuzzSpec(f *testing.F) {
 	f.Fuzz(func(t *testing.T, spec string) {
 		selections, err := parsePairs(spec)
 		if err != nil {
-			checkError(t, err, "give")
+			want := "give"
+			if _, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
+				want = `": ` // the file's name, quoted
+			}
+			checkError(t, err, want)
 			return
 		}
 		var parts []string
