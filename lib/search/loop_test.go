@@ -24,6 +24,9 @@ func lists(t *testing.T, inALoop bool, o Options, sources []transformer.Sentence
 		s.runner = newLooped(b, plain.ensemble, o)
 		s.runner.setWeights(s.uploaded)
 	}
+	if l, ok := s.runner.(*looped); ok {
+		l.shortest = 32
+	}
 	return must(s.SearchNBest(t.Context(), sources))
 }
 

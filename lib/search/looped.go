@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/gomlx/gomlx/core/tensors"
@@ -18,9 +17,10 @@ import (
 // power of two of the source's length.
 type looped struct {
 	loop
-	backend *backend.Backend
-	program *backend.Program
-	weights transformer.DeviceWeights
+	backend  *backend.Backend
+	program  *backend.Program
+	weights  transformer.DeviceWeights
+	shortest int // of the lengths
 }
 
 func newLooped(b *backend.Backend, e ensemble, o Options) *looped {
@@ -29,8 +29,14 @@ func newLooped(b *backend.Backend, e ensemble, o Options) *looped {
 	if slices.ContainsFunc(e.members, func(m member) bool { return m.parts.Replaced() != nil }) {
 		key = "" // a user's function cannot be compared
 	}
-	return &looped{loop: l, backend: b, program: b.Shared("search", key, l.build)}
+	runner := &looped{loop: l, backend: b, program: b.Shared("search", key, l.build), shortest: 32}
+	if runner.small() {
+		runner.shortest = 128 // padding costs it less than another compilation would
+	}
+	return runner
 }
+
+func (l *looped) small() bool { return l.members[0].config.Size() < transformer.Large }
 
 func (l *looped) setWeights(w transformer.DeviceWeights) { l.weights = w }
 func (l *looped) close()                                 { l.program.Close() }
@@ -40,11 +46,7 @@ type shape struct{ rows, length, steps int }
 
 // shapeFor returns the one for sources of so many tokens.
 func (l *looped) shapeFor(tokens int, o Options) shape {
-	shortest, small := 32, l.members[0].config.Size() < transformer.Large
-	if small && l.backend.IsGPU() {
-		shortest = 128 // padding costs it less than another compilation would
-	}
-	length := powerOfTwo(max(tokens, shortest))
+	length := powerOfTwo(max(tokens, l.shortest))
 	// Every step reads the whole cache, so it is not made for the limit, which few translations come near.
 	s := shape{length: length, steps: length + min(o.Extra, length/2)}
 
@@ -58,10 +60,10 @@ func (l *looped) shapeFor(tokens int, o Options) shape {
 		hypotheses = 4096 // more are no faster
 	}
 	memory := cmp.Or(l.backend.Megabytes, 4000) << 20 / 4 // the rest is for training
-	if small {
+	if l.small() {
 		memory /= 4 // and for other stages
 	}
-	s.rows = 1 << (bits.Len(uint(max(1, min(memory/bytes, hypotheses/l.beam, hypotheses/4)))) - 1)
+	s.rows = powerOfTwo(max(1, min(memory/bytes, hypotheses/l.beam, hypotheses/4))/2 + 1) // the largest that fits
 	return s
 }
 

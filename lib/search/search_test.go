@@ -165,8 +165,8 @@ func TestBatchMatesAndBackendChangeNothing(t *testing.T) {
 	m, o, sources := model(150), Options{Beam: 8, Alpha: 1, Extra: 20}, sentences(70, 60, 150)
 	b := must(backend.Open())
 	together := search(t, b, m, o, sources)
-	if n := b.Compilations(); !b.CompilesQuickly() && n > 2 {
-		t.Errorf("%d compilations, want one for each of two source lengths", n)
+	if n := b.Compilations(); !b.CompilesQuickly() && n > 1 {
+		t.Errorf("%d compilations, want one for all these lengths", n)
 	}
 	for _, on := range []*backend.Backend{b, must(backend.New("go"))} {
 		s := must(New(on, m, o))

@@ -52,7 +52,7 @@ func Run(ctx context.Context, b *backend.Backend, state *State, job Job) (*State
 	failure := backend.Try(func() {
 		l.stepper = NewStepper(b, &l.State, job.Recipe)
 		defer l.stepper.Close()
-		l.stepper.forget(&l.State)
+		l.forgetTensors()
 		err = l.run(ctx)
 	})
 	if err = cmp.Or(failure, err); err != nil {
@@ -89,7 +89,7 @@ func (l *loop) run(ctx context.Context) error {
 			if err := l.save(); err != nil || finished {
 				return err
 			}
-			l.stepper.forget(&l.State)
+			l.forgetTensors()
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -167,6 +167,11 @@ func (l *loop) validate(ctx context.Context) error {
 		l.stepper.best, mean = mean, l.stepper.best
 	}
 	return nil
+}
+
+// forgetTensors drops the host's copies, which are out of date after one update.
+func (l *loop) forgetTensors() {
+	l.Weights, l.Moments, l.Progress.Average, l.Progress.CheckpointSum, l.Progress.Best = nil, nil, nil, nil, nil
 }
 
 // save brings the state up to date and writes the checkpoint, but never replaces a good one with a bad one.

@@ -66,15 +66,9 @@ func (s *Stepper) average() transformer.DeviceWeights {
 
 // Download copies the tensors into a state.
 func (s *Stepper) Download(to *State) {
-	s.forget(to)
 	get, p := func(ts []*tensors.Tensor) transformer.Weights { return transformer.Download(s.backend, ts) }, &to.Progress
 	to.Weights, to.Moments = get(s.weights()), get(s.state[len(s.weights()):len(s.state)-len(s.average())])
 	p.Average, p.CheckpointSum, p.Best = get(s.average()), get(s.checkpointSum), get(s.best)
-}
-
-// forget drops the host's copies, which are out of date after one update.
-func (*Stepper) forget(s *State) {
-	s.Weights, s.Moments, s.Progress.Average, s.Progress.CheckpointSum, s.Progress.Best = nil, nil, nil, nil, nil
 }
 
 // Close frees the device's memory.
