@@ -15,6 +15,7 @@ RACE := $(if $(filter 1,$(CGO_ENABLED)),-race)
 
 DIST := .dist
 BENCH_MODELS := laptop base
+PEERS_MODEL := results/model
 BENCH_RUNS := 5
 QEMU := qemu-aarch64
 # NEON alone, and with SME. GoMLX's SME kernels assume vectors of 64 bytes, and go wrong on qemu's default of 32.
@@ -49,8 +50,8 @@ test: build kernel completion jupyter ## run all tests, with every notebook unde
 	HEIRLOOM_JUPYTER="$$PWD/.tools/jupyter" go test -count=1 -vet=off -timeout=30m $$(go list ./... | grep -v /lib/stage$$)
 	go test -count=1 -vet=off $(RACE) ./lib/stage
 
-test-peers: peers quickstart ## check the model, and its import and export, against PyTorch, Transformers and CTranslate2
-	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" HEIRLOOM_QUICKSTART="$$PWD/results/model" \
+test-peers: peers $(if $(PEERS_MODEL),quickstart) ## check the model, and its import and export, against PyTorch, Transformers and CTranslate2
+	HEIRLOOM_PEERS="$$PWD/.tools/peers/bin/python" HEIRLOOM_QUICKSTART="$(if $(PEERS_MODEL),$$PWD/$(PEERS_MODEL))" \
 		go test -count=1 -vet=off -timeout=30m -run Peers ./reproduce/bench ./lib/exchange
 
 test-slurm: ## start a Slurm of one node on loopback, and run the notebooks through it

@@ -120,7 +120,9 @@ func checkExport(t *testing.T, model transformer.Trained, pairs corpus.Corpus, m
 }
 
 func TestPeersAgreeOnTheQuickStartsChild(t *testing.T) {
-	needPeers(t)
+	if needPeers(t); os.Getenv("HEIRLOOM_QUICKSTART") == "" {
+		t.Skip("make test-peers trains it, and sets HEIRLOOM_QUICKSTART")
+	}
 	news := realText(t, "wmt", "iu").Test[:1000].Targets()
 	checkExport(t, must(open(t, os.Getenv("HEIRLOOM_QUICKSTART"))), realText(t, "libreoffice", "et").Dev, slices.Concat(awkward, news)...)
 }

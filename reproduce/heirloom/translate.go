@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -55,6 +57,9 @@ func translateCommand() *cobra.Command {
 		b, err := experiment.OpenBackend(display)
 		if err != nil {
 			return err
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(20) // the backend's 10 is for training's larger heap, and would take a tenth of greedy search
 		}
 		searcher, err := search.NewEnsemble(b, models, options)
 		if err != nil {
