@@ -50,11 +50,12 @@ func Untrained(c transformer.Config, r Recipe) *State {
 	return &State{Trained: transformer.Trained{Parts: r.Parts, Config: c, Weights: c.Init(r.Seed)}, Optimizer: r.Optimizer, Moments: r.Optimizer.noMoments(c)}
 }
 
-// Transfer starts a child's fine-tuning (Kocmi et al. 2018, §2.1). The parent's weights, its optimiser's moments and its
-// step carry over, so the learning rate goes on where it was: the paper reports that restarting it defeats the method.
+// Transfer starts a child's fine-tuning (Kocmi et al. 2018, §2.1). The parent's
+// weights, its optimiser's moments and its step carry over, so the learning rate
+// goes on where it was: the paper reports that restarting it defeats the method.
 func (s *State) Transfer() *State {
 	child := *s
-	child.Progress = Progress{} // a position in the parent's corpus means nothing here, nor does a score on its dev set
+	child.Progress = Progress{} // a position and a score in the parent's corpus
 	return &child
 }
 

@@ -36,8 +36,10 @@ func cell7(lab *experiment.Lab) {
 }
 
 var (
-	enetEqual, enetAll = enet.Plus(fromEstonian, experiment.EqualSize), enet.Plus(fromEstonian, experiment.All)
-	enfiEqual, enfiAll = fewerEnfi.Plus(fromFinnish, experiment.EqualSize), fewerEnfi.Plus(fromFinnish, experiment.All)
+	enetEqual, enetAll = enet.Plus(fromEstonian, experiment.EqualSize), enet.Plus(fromEstonian,
+		experiment.All)
+	enfiEqual, enfiAll = fewerEnfi.Plus(fromFinnish, experiment.EqualSize), fewerEnfi.Plus(fromFinnish,
+		experiment.All)
 )
 
 func cell9(lab *experiment.Lab) {
@@ -60,19 +62,23 @@ func cell11(lab *experiment.Lab) {
 }
 
 func cell12(lab *experiment.Lab) {
-	lab.Show(show.Curves("backtranslation-curves", "English to Estonian, with synthetic pairs", enetChild, mixed[0], mixed[1]))
+	lab.Show(show.Curves("backtranslation-curves", "English to Estonian, with synthetic pairs", enetChild,
+		mixed[0], mixed[1]))
 }
 
 func dev(name string, m experiment.Model) show.System { return show.As(name, m.On(experiment.Dev)) }
 
 var (
-	toEstonian = show.Chain("EN-ET", dev("Only Parallel", enetAlone), dev("Transfer learning", enetChild),
+	toEstonian = show.Chain("EN-ET", dev("Only Parallel", enetAlone), dev("Transfer learning",
+		enetChild),
 		dev("Equal Size", mixed[0]), dev("All", mixed[1]))
-	toFinnish = show.Chain("EN-FI", dev("Only Parallel", enfiAlone), dev("Equal Size", mixed[2]), dev("All", mixed[3]))
+	toFinnish = show.Chain("EN-FI", dev("Only Parallel", enfiAlone), dev("Equal Size", mixed[2]),
+		dev("All", mixed[3]))
 )
 
 func cell14(lab *experiment.Lab) {
-	lab.Show(show.Scores("wmt18-table4", "Table 4: backtranslation", data.WMT18Table4(), toEstonian, toFinnish))
+	lab.Show(show.Scores("wmt18-table4", "Table 4: backtranslation", data.WMT18Table4(), toEstonian,
+		toFinnish))
 }
 
 func cell16(lab *experiment.Lab) {
@@ -80,10 +86,14 @@ func cell16(lab *experiment.Lab) {
 	const closeMixes = "Our two mixes are closer in size than the paper's, and one seed cannot show a difference of under a point."
 	et, fi := toEstonian.System, toFinnish.System
 	lab.Show(show.Verdicts("backtranslation-verdicts",
-		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et("All"), et("Transfer learning")).Otherwise(weakReverse),
-		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi("All"), fi("Only Parallel")).Otherwise(weakReverse),
-		show.Above("All the synthetic text beats an equal part (EN-ET)", et("All"), et("Equal Size")).Otherwise(closeMixes),
-		show.Above("All the synthetic text beats an equal part (EN-FI)", fi("All"), fi("Equal Size")).Otherwise(closeMixes)))
+		show.Above("Backtranslation helps on top of transfer (EN-ET, all)", et("All"),
+			et("Transfer learning")).Otherwise(weakReverse),
+		show.Above("Backtranslation helps without transfer (EN-FI, all)", fi("All"), fi("Only Parallel")).
+			Otherwise(weakReverse),
+		show.Above("All the synthetic text beats an equal part (EN-ET)", et("All"), et("Equal Size")).
+			Otherwise(closeMixes),
+		show.Above("All the synthetic text beats an equal part (EN-FI)", fi("All"), fi("Equal Size")).
+			Otherwise(closeMixes)))
 }
 
 // Declared returns the value of every top-level variable, in order.

@@ -41,7 +41,8 @@ func cell11(lab *experiment.Lab) {
 	lab.Show(show.Training("chimera-training", plain, reverse, boosted))
 }
 
-var combined = alone.With(experiment.Neural("neural", plain), experiment.Neural("neural + backtranslation", boosted))
+var combined = alone.With(experiment.Neural("neural", plain),
+	experiment.Neural("neural + backtranslation", boosted))
 
 func cell13(lab *experiment.Lab) {
 	lab.Show(show.Phrases("chimera-phrases", combined, 4))
@@ -59,32 +60,41 @@ func testSet(label, year string) show.Row {
 	return show.Side(label,
 		show.As("Phrase-based alone", alone.On(experiment.Test)).In(year),
 		show.As("Our Transformer", plain.On(experiment.Test).Cased()).In(year).InPaper("UEDIN-NMT"),
-		show.As("With backtranslation", boosted.On(experiment.Test).Cased()).In(year).InPaper("CUNI-Transformer"),
-		show.As("Our combination", combined.On(experiment.Test)).In(year).InPaper("CUNI-Chimera2017")).InPaper(year)
+		show.As("With backtranslation", boosted.On(experiment.Test).Cased()).In(year).
+			InPaper("CUNI-Transformer"),
+		show.As("Our combination", combined.On(experiment.Test)).In(year).InPaper("CUNI-Chimera2017")).
+		InPaper(year)
 }
 
 var first, second = testSet("test set 1", "WMT17"), testSet("test set 2", "WMT18")
 
 func cell19(lab *experiment.Lab) {
-	lab.Show(show.Scores("wmt18-table6", "Table 6: phrase-based, neural and combined", data.WMT18Table6(), first, second))
+	lab.Show(show.Scores("wmt18-table6", "Table 6: phrase-based, neural and combined", data.WMT18Table6(),
+		first, second))
 }
 
 func cell21(lab *experiment.Lab) {
 	lab.Show(show.Official("chimera-official"))
 }
 
-var onDev = show.Side("Dev", show.As("Alone", alone.On(experiment.Dev)), show.As("Combined", combined.On(experiment.Dev)))
+var onDev = show.Side("Dev", show.As("Alone", alone.On(experiment.Dev)), show.As("Combined",
+	combined.On(experiment.Dev)))
 
 func cell23(lab *experiment.Lab) {
-	const sameText = "The members learnt from the same text as the phrase-based system, so their tables add little that it lacks."
+	const tooBrief = "Its neural members write too briefly, so it does too, and it is tuned for BLEU, while chrF weighs recall more."
 	const littleText = "A Transformer needs far more pairs than a phrase table, and help text repeats whole phrases, which suits the table."
 	const neural = "With backtranslation"
 	lab.Show(show.Verdicts("chimera-verdicts",
-		show.Gains("The combination beats the phrase-based system alone (dev, on which both are tuned)", onDev).Otherwise(sameText),
-		show.Gains("The combination beats the phrase-based system alone (test set 1)", first).Otherwise(sameText),
-		show.Gains("The combination beats the phrase-based system alone (test set 2)", second).Otherwise(sameText),
-		show.Above("The Transformer with backtranslation beats the combination (test set 1)", first.System(neural), first.Last()).Otherwise(littleText),
-		show.Above("The Transformer with backtranslation beats the combination (test set 2)", second.System(neural), second.Last()).Otherwise(littleText)))
+		show.Gains("The combination beats the phrase-based system alone (dev, on which both are tuned)",
+			onDev).Otherwise(tooBrief),
+		show.Gains("The combination beats the phrase-based system alone (test set 1)", first).
+			Otherwise(tooBrief),
+		show.Gains("The combination beats the phrase-based system alone (test set 2)", second).
+			Otherwise(tooBrief),
+		show.Above("The Transformer with backtranslation beats the combination (test set 1)",
+			first.System(neural), first.Last()).Otherwise(littleText),
+		show.Above("The Transformer with backtranslation beats the combination (test set 2)",
+			second.System(neural), second.Last()).Otherwise(littleText)))
 }
 
 // Declared returns the value of every top-level variable, in order.

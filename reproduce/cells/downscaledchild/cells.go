@@ -45,7 +45,8 @@ func cell7(lab *experiment.Lab) {
 	lab.Show(show.Training("downscaled-training", models...))
 }
 
-var swap = show.Swap("downscaled-swap", "Three children of one parent", models[1], models[7], models[11])
+var swap = show.Swap("downscaled-swap", "Three children of one parent", models[1], models[7],
+	models[11])
 
 func cell9(lab *experiment.Lab) {
 	lab.Show(swap)
@@ -53,8 +54,10 @@ func cell9(lab *experiment.Lab) {
 
 func rows(papersSizes ...string) (table []show.Row) {
 	for i, size := range papersSizes {
-		baseline, child := models[2*i].Translate(enet, experiment.Dev), models[2*i+1].Translate(enet, experiment.Dev)
-		row := show.Side(fmt.Sprintf("%g%% of the pairs", 100*shares[i]), show.As("Baseline BLEU", baseline), show.As("Child BLEU", child))
+		baseline, child := models[2*i].Translate(enet, experiment.Dev), models[2*i+1].Translate(enet,
+			experiment.Dev)
+		row := show.Side(fmt.Sprintf("%g%% of the pairs", 100*shares[i]), show.As("Baseline BLEU",
+			baseline), show.As("Child BLEU", child))
 		table = append(table, row.Counted().InPaper(size))
 	}
 	return table
@@ -63,11 +66,13 @@ func rows(papersSizes ...string) (table []show.Row) {
 var table3 = rows("800k", "400k", "200k", "100k", "50k", "10k")
 
 func cell11(lab *experiment.Lab) {
-	lab.Show(show.Scores("wmt18-table3", "Table 3: a smaller and smaller child", data.WMT18Table3(), table3...))
+	lab.Show(show.Scores("wmt18-table3", "Table 3: a smaller and smaller child", data.WMT18Table3(),
+		table3...))
 }
 
 func cell12(lab *experiment.Lab) {
-	lab.Show(show.BySize("downscaled-child", "English to Estonian, with less and less text", data.WMT18Table3(), table3...))
+	lab.Show(show.BySize("downscaled-child", "English to Estonian, with less and less text",
+		data.WMT18Table3(), table3...))
 }
 
 func owed(baseline, child float64) float64 { return 1 - baseline/max(child, 0.01) }

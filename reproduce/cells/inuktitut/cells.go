@@ -34,7 +34,8 @@ var (
 )
 
 func cell9(lab *experiment.Lab) {
-	lab.Show(show.Training("inuktitut-training", iuenAlone, *iuenChild.Parent, iuenChild, eniuAlone, *eniuChild.Parent, eniuChild))
+	lab.Show(show.Training("inuktitut-training", iuenAlone, *iuenChild.Parent, iuenChild, eniuAlone,
+		*eniuChild.Parent, eniuChild))
 }
 
 var reverse = show.Side("EN→IU", show.As("Reverse model", eniuChild.On(experiment.Dev)))
@@ -59,24 +60,29 @@ var (
 )
 
 func cell17(lab *experiment.Lab) {
-	lab.Show(show.Curves("inuktitut-curves", "Inuktitut to English, stage by stage", iuenChild, mixed, final))
+	lab.Show(show.Curves("inuktitut-curves", "Inuktitut to English, stage by stage", iuenChild, mixed,
+		final))
 }
 
 var (
 	unfiltered = iuenChild.Transfer(iuen.Plus(synthetic, experiment.All))
-	filtering  = show.Side("IU→EN", show.As("No filter", unfiltered.On(experiment.Dev)), show.As("The paper's filters", mixed.On(experiment.Dev)))
+	filtering  = show.Side("IU→EN", show.As("No filter", unfiltered.On(experiment.Dev)),
+		show.As("The paper's filters", mixed.On(experiment.Dev)))
 )
 
 func cell19(lab *experiment.Lab) {
-	lab.Show(show.Scores("inuktitut-filtering", "The synthetic stage, with and without filters", data.Table{}, filtering))
+	lab.Show(show.Scores("inuktitut-filtering", "The synthetic stage, with and without filters",
+		data.Table{}, filtering))
 }
 
 func test(name string, m experiment.Model) show.System { return show.As(name, m.On(experiment.Test)) }
 
 var (
-	toEnglish = show.Chain("IU→EN", test("Authentic (baseline)", iuenAlone), test("Transfer from CS-EN", iuenChild),
+	toEnglish = show.Chain("IU→EN", test("Authentic (baseline)", iuenAlone), test("Transfer from CS-EN",
+		iuenChild),
 		test("Synthetic + auth", mixed), test("Authentic only", final))
-	toInuktitut = show.Chain("EN→IU", test("Authentic (baseline)", eniuAlone), test("Transfer from EN-CS", eniuChild).InPaper("Transfer from CS-EN"))
+	toInuktitut = show.Chain("EN→IU", test("Authentic (baseline)", eniuAlone),
+		test("Transfer from EN-CS", eniuChild).InPaper("Transfer from CS-EN"))
 )
 
 func cell21(lab *experiment.Lab) {
@@ -92,28 +98,38 @@ func cell23(lab *experiment.Lab) {
 
 func withQuotes(r show.Row) show.Row {
 	output := r.Last().Of
-	return show.Side(r.Label, show.As("As translated", output), show.As("Quotes corrected", output).WithQuotes())
+	return show.Side(r.Label, show.As("As translated", output), show.As("Quotes corrected", output).
+		WithQuotes())
 }
 
 func cell25(lab *experiment.Lab) {
-	lab.Show(show.Scores("inuktitut-quotes", "Quote correction", data.Table{}, withQuotes(toEnglish), withQuotes(toInuktitut)))
+	lab.Show(show.Scores("inuktitut-quotes", "Quote correction", data.Table{}, withQuotes(toEnglish),
+		withQuotes(toInuktitut)))
 }
 
 func cell27(lab *experiment.Lab) {
-	const baseline, transfer, mix, authentic = "Authentic (baseline)", "Transfer from CS-EN", "Synthetic + auth", "Authentic only"
+	const baseline, transfer, mix, authentic = "Authentic (baseline)", "Transfer from CS-EN",
+		"Synthetic + auth", "Authentic only"
 	const smallParent = "Our parent knows only the English of LibreOffice, and shares no letter with Inuktitut."
 	const littleToLose = "Our child has a few thousand pairs against the paper's 1.3M, so it has more to gain from any English, and less to lose."
 	const weakReverse = "Our reverse model knows only a little Hansard, so its sources say little about the news that they stand for."
+	const cutShort = "The child gains on the Hansard, but cuts news sentences far shorter than the baseline does, and chrF weighs recall more."
+	const cancel = "It harms the Hansard half and helps the news half, and the two nearly cancel."
 	all := toEnglish.System
 	lab.Show(show.Verdicts("inuktitut-verdicts",
 		show.Above("An unrelated parent helps IU→EN", all(transfer), all(baseline)).Otherwise(smallParent),
-		show.Gains("An unrelated parent helps EN→IU", toInuktitut).Otherwise(smallParent),
-		show.Gains("The filters help the synthetic stage (dev)", filtering).Otherwise("They change only the synthetic news, and the dev set is Hansard."),
-		show.Above("The synthetic stage lowers the score", all(transfer), all(mix)).Otherwise(littleToLose),
-		show.Above("The authentic stage raises it again", all(authentic), all(mix)).Otherwise("The authentic pairs were in the mix too, so they have little more to teach."),
-		show.Above("The two stages together beat transfer alone", all(authentic), all(transfer)).Otherwise(weakReverse),
-		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.System(transfer), hansard.System(mix)).Otherwise(littleToLose),
-		show.Above("It is the domain: the synthetic stage helps the news half", news.System(mix), news.System(transfer)).Otherwise(weakReverse)))
+		show.Gains("An unrelated parent helps EN→IU", toInuktitut).Otherwise(cutShort),
+		show.Gains("The filters help the synthetic stage (dev)", filtering).
+			Otherwise("They change only the synthetic news, and the dev set is Hansard."),
+		show.Above("The synthetic stage lowers the score", all(transfer), all(mix)).Otherwise(cancel),
+		show.Above("The authentic stage raises it again", all(authentic), all(mix)).
+			Otherwise("The authentic pairs were in the mix too, so they have little more to teach."),
+		show.Above("The two stages together beat transfer alone", all(authentic), all(transfer)).
+			Otherwise(weakReverse),
+		show.Above("It is the domain: the synthetic stage harms the Hansard half", hansard.System(transfer),
+			hansard.System(mix)).Otherwise(littleToLose),
+		show.Above("It is the domain: the synthetic stage helps the news half", news.System(mix),
+			news.System(transfer)).Otherwise(weakReverse)))
 }
 
 // Declared returns the value of every top-level variable, in order.

@@ -134,10 +134,11 @@ func cell19(lab *experiment.Lab) {
 }
 
 func cell21(lab *experiment.Lab) {
+	const foreseen = "Our parent's vocabulary was made with the child, and at smoke scale the public one has no more text than ours."
 	var claims []show.Claim
 	for _, r := range table3 {
 		claims = append(claims, show.Above("The public parent beats the small one, on "+r.Label,
-			r.Last(), r.System("Child of our parent")))
+			r.Last(), r.System("Child of our parent")).Otherwise(foreseen))
 	}
 	lab.Show(show.Verdicts("public-parent-verdicts", claims...))
 }

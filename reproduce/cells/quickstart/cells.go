@@ -41,13 +41,15 @@ func cell12(lab *experiment.Lab) {
 var onDev = show.Compare(baseline, child, experiment.Dev)
 
 func cell14(lab *experiment.Lab) {
-	lab.Show(show.Scores("quickstart-dev", "Transfer against the baseline, on the dev set", data.WMT18Table2(), onDev))
+	lab.Show(show.Scores("quickstart-dev", "Transfer against the baseline, on the dev set",
+		data.WMT18Table2(), onDev))
 }
 
 var onTest = show.Compare(baseline, child, experiment.Test)
 
 func cell16(lab *experiment.Lab) {
-	lab.Show(show.Scores("quickstart", "Transfer against the baseline, on the test set", data.WMT18Table2(), onTest))
+	lab.Show(show.Scores("quickstart", "Transfer against the baseline, on the test set", data.WMT18Table2(),
+		onTest))
 }
 
 func cell18(lab *experiment.Lab) {
@@ -57,7 +59,8 @@ func cell18(lab *experiment.Lab) {
 func cell20(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("quickstart-verdicts",
 		show.Gains("Transfer beats the baseline", onTest),
-		show.Above("The parent alone is worse than the baseline", onTest.System("Baseline"), onTest.System("Only Parent"))))
+		show.Above("The parent alone is worse than the baseline", onTest.System("Baseline"),
+			onTest.System("Only Parent"))))
 }
 
 func cell31(lab *experiment.Lab) {

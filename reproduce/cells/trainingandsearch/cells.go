@@ -44,8 +44,10 @@ func cell7(lab *experiment.Lab) {
 		x, labels := Const(g, logits), Const(g, make([]int32, len(logits)))
 		return []*Node{crossEntropy(x, labels, 0), smoothed(x, labels)}
 	})
-	lab.Show(show.Draw("label-smoothing", "The loss of one token", report.Curves{XLabel: "The right token's logit", YLabel: "Loss",
-		Series: []report.Series{{Label: "No smoothing", X: heights, Y: m[0][0]}, {Label: "Smoothing of 0.1", X: heights, Y: m[1][0]}}}))
+	lab.Show(show.Draw("label-smoothing", "The loss of one token",
+		report.Curves{XLabel: "The right token's logit", YLabel: "Loss",
+			Series: []report.Series{{Label: "No smoothing", X: heights, Y: m[0][0]}, {Label: "Smoothing of 0.1",
+				X: heights, Y: m[1][0]}}}))
 }
 
 const sentence = "Vali tabel ja salvesta dokument." // Choose a table and save the document.
@@ -66,7 +68,8 @@ func cell11(lab *experiment.Lab) {
 }
 
 func meanLoss(w probe.Weights, b train.Batch) *Node {
-	return DivScalar(w.Model().LossOf(smoothed, probe.Rows(w.Graph, b.Source), probe.Rows(w.Graph, b.Target)), b.Tokens())
+	return DivScalar(w.Model().LossOf(smoothed, probe.Rows(w.Graph, b.Source), probe.Rows(w.Graph,
+		b.Target)), b.Tokens())
 }
 
 func cell13(lab *experiment.Lab) {
@@ -95,7 +98,8 @@ func cell15(lab *experiment.Lab) {
 		return []*Node{Stack(losses, 0)}
 	})
 	lab.Show(show.Draw("one-step", "One step from a random initialisation", report.Curves{
-		XLabel: "Learning rate", YLabel: "The batch's loss after the step", Series: []report.Series{{X: rates, Y: m[0][0]}}}))
+		XLabel: "Learning rate", YLabel: "The batch's loss after the step",
+		Series: []report.Series{{X: rates, Y: m[0][0]}}}))
 }
 
 var (
@@ -116,10 +120,14 @@ func extend(next probe.Next, beam []search.Hypothesis, size int) (longer []searc
 			continue
 		}
 		for id, logP := range next(h.IDs) {
-			longer = append(longer, search.Hypothesis{IDs: append(slices.Clip(h.IDs), int32(id)), LogProb: h.LogProb + logP})
+			longer = append(longer, search.Hypothesis{IDs: append(slices.Clip(h.IDs), int32(id)),
+				LogProb: h.LogProb + logP})
 		}
 	}
-	slices.SortFunc(longer, func(g, h search.Hypothesis) int { return cmp.Compare(h.LogProb, g.LogProb) })
+	slices.SortFunc(longer, func(g, h search.Hypothesis) int {
+		return cmp.Compare(h.LogProb,
+			g.LogProb)
+	})
 	return longer[:min(size, len(longer))]
 }
 
@@ -156,13 +164,15 @@ func cell23(lab *experiment.Lab) {
 }
 
 var alphas = show.Side("Alpha",
-	show.As("0", onDev.WithAlpha(0)), show.As("0.6", onDev.WithAlpha(0.6)), show.As("1", onDev.WithAlpha(1)))
+	show.As("0", onDev.WithAlpha(0)), show.As("0.6", onDev.WithAlpha(0.6)),
+	show.As("1", onDev.WithAlpha(1)))
 
 func cell25(lab *experiment.Lab) {
 	lab.Show(show.Scores("length-penalty", "The length penalty", data.Table{}, alphas))
 }
 
-var averaging = show.Side("Weights", show.As("Last step", onDev.Unaveraged()), show.As("Averaged", onDev))
+var averaging = show.Side("Weights", show.As("Last step", onDev.Unaveraged()), show.As("Averaged",
+	onDev))
 
 func cell27(lab *experiment.Lab) {
 	lab.Show(show.Scores("averaging", "Checkpoint averaging", data.Table{}, averaging))

@@ -38,20 +38,24 @@ var (
 )
 
 func cell9(lab *experiment.Lab) {
-	lab.Show(show.Training("transfer-children", enetChild, etenChild, enfiChild, fienChild, enetReversed, etenReversed))
+	lab.Show(show.Training("transfer-children", enetChild, etenChild, enfiChild, fienChild, enetReversed,
+		etenReversed))
 }
 
-var swap = show.Swap("transfer-swap", "The loss and the learning rate across the swap", enfiAlone, enetChild)
+var swap = show.Swap("transfer-swap", "The loss and the learning rate across the swap", enfiAlone,
+	enetChild)
 
 func cell11(lab *experiment.Lab) {
 	lab.Show(swap)
 }
 
 func cell13(lab *experiment.Lab) {
-	lab.Show(show.Curves("transfer-curves", "English to Finnish, then to Estonian", enfiAlone, enetChild, enetAlone))
+	lab.Show(show.Curves("transfer-curves", "English to Finnish, then to Estonian", enfiAlone, enetChild,
+		enetAlone))
 }
 
-var forgetting = show.Forgetting("transfer-forgetting", "Finnish to English, then Estonian to English", etenChild, 1, 10, 30, 100, 300)
+var forgetting = show.Forgetting("transfer-forgetting", "Finnish to English, then Estonian to English",
+	etenChild, 1, 10, 30, 100, 300)
 
 func cell15(lab *experiment.Lab) {
 	lab.Show(forgetting)
@@ -67,11 +71,13 @@ var table2 = []show.Row{
 }
 
 func cell17(lab *experiment.Lab) {
-	lab.Show(show.Scores("wmt18-table2", "Table 2: transfer between Finnish and Estonian", data.WMT18Table2(), table2...))
+	lab.Show(show.Scores("wmt18-table2", "Table 2: transfer between Finnish and Estonian",
+		data.WMT18Table2(), table2...))
 }
 
 func cell19(lab *experiment.Lab) {
-	lab.Show(show.Effects("transfer-gains", "What a parent adds (parent - child)", data.WMT18Table2(), table2...))
+	lab.Show(show.Effects("transfer-gains", "What a parent adds (parent - child)", data.WMT18Table2(),
+		table2...))
 }
 
 func bootstrap(references, a, b []string) (gains []float64) {
@@ -139,18 +145,24 @@ const (
 
 func cell31(lab *experiment.Lab) {
 	lab.Show(show.Verdicts("transfer-verdicts",
-		show.Gains("A richer parent helps with the new language as target (ENFI - ENET)", table2[0]).OverSeeds().Otherwise(smallParent),
-		show.Gains("A richer parent helps with the new language as source (FIEN - ETEN)", table2[1]).OverSeeds().Otherwise(smallParent),
-		show.Gains("The gain for EN-ET is there on the test set too", table5[3]).OverSeeds().Otherwise(smallParent),
-		show.Gains("The gain for ET-EN is there on the test set too", table5[2]).OverSeeds().Otherwise(smallParent),
-		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(), table2[1].System("Only Parent")).
+		show.Gains("A richer parent helps with the new language as target (ENFI - ENET)", table2[0]).
+			OverSeeds().Otherwise(smallParent),
+		show.Gains("A richer parent helps with the new language as source (FIEN - ETEN)", table2[1]).
+			OverSeeds().Otherwise(smallParent),
+		show.Gains("The gain for EN-ET is there on the test set too", table5[3]).OverSeeds().
+			Otherwise(smallParent),
+		show.Gains("The gain for ET-EN is there on the test set too", table5[2]).OverSeeds().
+			Otherwise(smallParent),
+		show.Above("The parent alone is worse than the baseline (FIEN - ETEN)", table2[1].First(),
+			table2[1].System("Only Parent")).
 			Otherwise("Names, numbers and punctuation can be copied without knowing Estonian."),
 		show.Claims("A poorer parent helps less than a richer one, from English", lessGain,
 			table2[0].First(), table2[0].Last(), table2[2].First(), table2[2].Last()).Otherwise(twoGains),
 		show.Claims("A poorer parent helps less than a richer one, into English", lessGain,
 			table2[1].First(), table2[1].Last(), table2[3].First(), table2[3].Last()).Otherwise(twoGains),
 		show.Gains("The child's own corpus, reversed, helps (ETEN - ENET)", table2[4]).Otherwise(noNewText),
-		show.Gains("The child's own corpus, reversed, helps (ENET - ETEN)", table2[5]).Otherwise(noNewText)))
+		show.Gains("The child's own corpus, reversed, helps (ENET - ETEN)", table2[5]).
+			Otherwise(noNewText)))
 }
 
 // Declared returns the value of every top-level variable, in order.

@@ -46,7 +46,8 @@ func cell9(lab *experiment.Lab) {
 		return []*Node{p, DivScalar(dotProducts(p, p), 16)}
 	})
 	lab.Show(show.Draw("positions", "The positional encoding, with a row for each position",
-		show.Grid("16 sines, then 16 cosines", m[0], nil, nil), show.Grid("How alike two rows are", m[1], nil, nil)))
+		show.Grid("16 sines, then 16 cosines", m[0], nil, nil), show.Grid("How alike two rows are", m[1],
+			nil, nil)))
 }
 
 const sentence = "Vali tabel ja salvesta dokument." // Choose a table and save the document.
@@ -67,7 +68,8 @@ func embed(w probe.Weights, ids []int32) *Node { // [T] to [T, D]
 	rows := InsertAxes(Const(w.Graph, ids), -1)
 	x := Gather(w.Get("embedding"), rows)
 	x = Mul(x, ConvertDType(IsPositive(rows), x.DType()))
-	return Add(MulScalar(x, math.Sqrt(float64(w.Config.Width))), Const(w.Graph, positions(len(ids), w.Config.Width)))
+	return Add(MulScalar(x, math.Sqrt(float64(w.Config.Width))), Const(w.Graph, positions(len(ids),
+		w.Config.Width)))
 }
 
 func cell13(lab *experiment.Lab) {
@@ -85,13 +87,16 @@ func attention(q, k, v, visible *Node) (output, weights *Node) {
 
 func cell15(lab *experiment.Lab) {
 	m := lab.Eval(func(g *Graph) []*Node {
-		keys, values := Const(g, [][]float32{{2, 0}, {0, 2}, {-2, -2}}), Const(g, [][]float32{{10, 0}, {0, 10}, {-10, -10}})
-		output, weights := attention(Const(g, [][]float32{{4, 0}, {1, 0}, {4, 4}, {0, 0}}), keys, values, Const(g, true))
+		keys, values := Const(g, [][]float32{{2, 0}, {0, 2}, {-2, -2}}), Const(g, [][]float32{{10, 0},
+			{0, 10}, {-10, -10}})
+		output, weights := attention(Const(g, [][]float32{{4, 0}, {1, 0}, {4, 4}, {0, 0}}), keys, values,
+			Const(g, true))
 		return []*Node{weights, output}
 	})
 	queries := []string{"(4, 0)", "(1, 0)", "(4, 4)", "(0, 0)"}
 	lab.Show(show.Draw("", "Four queries look at three keys, whose values are five times the keys",
-		show.Grid("Weights", m[0], queries, []string{"(2, 0)", "(0, 2)", "(-2, -2)"}), show.Grid("Output", m[1], queries, nil)))
+		show.Grid("Weights", m[0], queries, []string{"(2, 0)", "(0, 2)", "(-2, -2)"}), show.Grid("Output",
+			m[1], queries, nil)))
 	lab.Show(exercise.Attention(attention))
 }
 
@@ -105,7 +110,8 @@ func cell17(lab *experiment.Lab) {
 		return []*Node{open, causal(g, 5), masked}
 	})
 	lab.Show(show.Draw("", "Five random queries (rows) and keys (columns)",
-		show.Grid("Weights", m[0], nil, nil), show.Grid("Visible", m[1], nil, nil), show.Grid("Masked weights", m[2], nil, nil)))
+		show.Grid("Weights", m[0], nil, nil), show.Grid("Visible", m[1], nil, nil),
+		show.Grid("Masked weights", m[2], nil, nil)))
 	lab.Show(exercise.CausalMask(causal))
 }
 
@@ -123,7 +129,8 @@ func cell19(lab *experiment.Lab) {
 		x := Const(g, [][]float32{{1, 2, 3, 6}, {10, 20, 30, 60}, {-39, -38, -37, -34}, {6, 3, 2, 1}})
 		return []*Node{x, standardise(x)}
 	})
-	lab.Show(show.Draw("", "Layer norm, before its gain and bias", show.Grid("In", m[0], nil, nil), show.Grid("Out", m[1], nil, nil)))
+	lab.Show(show.Draw("", "Layer norm, before its gain and bias", show.Grid("In", m[0], nil, nil),
+		show.Grid("Out", m[1], nil, nil)))
 	lab.Show(exercise.LayerNorm(norm))
 }
 
@@ -172,7 +179,8 @@ func logits(w probe.Weights, source, target []int32) *Node { // [T, V]
 		y := norm(layer.In("self"), x)
 		fetched, _ := multiHead(layer.In("self"), y, y, causal(w.Graph, len(target)))
 		x = Add(x, fetched)
-		fetched, _ = multiHead(layer.In("cross"), norm(layer.In("cross"), x), encoded, Const(w.Graph, true))
+		fetched, _ = multiHead(layer.In("cross"), norm(layer.In("cross"), x), encoded, Const(w.Graph,
+			true))
 		x = Add(x, fetched)
 		x = Add(x, feedForward(layer.In("ffn"), x))
 	}
@@ -215,7 +223,8 @@ var (
 )
 
 func cell31(lab *experiment.Lab) {
-	lab.Show(show.Curves("attention-curves", "Three attentions, from one initialisation", baseline, withOurs, withBlind))
+	lab.Show(show.Curves("attention-curves", "Three attentions, from one initialisation", baseline,
+		withOurs, withBlind))
 }
 
 var attentions = show.Side("ETEN",
@@ -225,7 +234,8 @@ var attentions = show.Side("ETEN",
 
 func cell33(lab *experiment.Lab) {
 	lab.Show(show.Scores("attention-scores", "Three attentions, on the test set", data.Table{}, attentions))
-	lab.Show(show.Verdicts("attention-verdicts", show.Gains("Our attention beats equal weights", attentions)))
+	lab.Show(show.Verdicts("attention-verdicts", show.Gains("Our attention beats equal weights",
+		attentions)))
 }
 
 // Declared returns the value of every top-level variable, in order.

@@ -46,10 +46,13 @@ var (
 	csen = experiment.Pairs("cs", "en").AsLargeAs(fien)
 
 	parents = show.Side("The parent", dev("Finnish", child),
-		dev("Czech parent", experiment.Parent(csen, experiment.BalancedVocab(csen, eten)).Transfer(eten)),
-		dev("a quarter of the parent's text", experiment.Parent(fien.Sample(0.25), vocab).Transfer(eten)),
+		dev("Czech parent", experiment.Parent(csen, experiment.BalancedVocab(csen, eten)).
+			Transfer(eten)),
+		dev("a quarter of the parent's text", experiment.Parent(fien.Sample(0.25), vocab).
+			Transfer(eten)),
 		dev("a quarter of the parent's steps", parent.WithShareOfSteps(0.25).Transfer(eten)),
-		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).Transfer(eten)),
+		dev("no sentence shared with the child", experiment.Parent(fien.Without(eten), vocab).
+			Transfer(eten)),
 	).OverSeeds()
 )
 
@@ -76,7 +79,8 @@ func cell14(lab *experiment.Lab) {
 }
 
 var (
-	synthetic = experiment.Parent(fien.Reverse(), vocab).Transfer(eten.Reverse()).Backtranslate(eten.Mono())
+	synthetic = experiment.Parent(fien.Reverse(), vocab).Transfer(eten.Reverse()).
+			Backtranslate(eten.Mono())
 
 	mixes = show.Side("Backtranslation",
 		dev("plain synthetic pairs", child.Transfer(eten.Plus(synthetic, experiment.All))),
@@ -147,7 +151,8 @@ func cell25(lab *experiment.Lab) {
 			"Our parent stops nearer to the peak of its schedule than the paper's, so a reset changes less."),
 		helps("After a full reset the parent still helps", resets.System("schedule and moments are reset"),
 			"Large steps on so small a corpus can overwrite what the parent had learnt."),
-		above("The balanced vocabulary beats the proportional one", vocabularies, "balanced", "proportional vocabulary",
+		above("The balanced vocabulary beats the proportional one", vocabularies, "balanced",
+			"proportional vocabulary",
 			"Finnish and Estonian share an alphabet and many word parts, so either vocabulary serves the child."),
 		above("A related parent beats an unrelated one", parents, "Finnish", "Czech parent",
 			"Both parents learn to write the same kind of English, which may be most of what the child inherits."),
@@ -157,9 +162,11 @@ func cell25(lab *experiment.Lab) {
 			"Either part comes without the embeddings that it was trained to read."),
 		helps("A parent that never saw the child still helps", coldStart.System("extended vocabulary"),
 			"The new subwords must be learnt from the child's few pairs alone."),
-		above("Tagging beats plain backtranslation", mixes, "tagged synthetic pairs", "plain synthetic pairs",
+		above("Tagging beats plain backtranslation", mixes, "tagged synthetic pairs",
+			"plain synthetic pairs",
 			"A tag lets the model keep the synthetic pairs apart, and with so few authentic ones it may need them to count in full."),
-		above("Sampling beats plain backtranslation", mixes, "sampled synthetic pairs", "plain synthetic pairs",
+		above("Sampling beats plain backtranslation", mixes, "sampled synthetic pairs",
+			"plain synthetic pairs",
 			"Sampling needs a good reverse model, and from a weak one it draws mostly more mistakes.")))
 }
 
@@ -169,13 +176,15 @@ func cell27(lab *experiment.Lab) {
 		above("Weight decay helps the baseline", baselineRecipes, "baseline", "baseline, no weight decay",
 			"This baseline has more dropout already, which works against overfitting too."),
 		above("Weight decay helps the child", childRecipes, "child", "child, no weight decay", shortRun),
-		above("The larger vocabulary helps the baseline", baselineRecipes, "baseline", "baseline, 3,000 subwords",
+		above("The larger vocabulary helps the baseline", baselineRecipes, "baseline",
+			"baseline, 3,000 subwords",
 			"In so small a corpus, most of the added subwords are seen only a few times."),
 		above("The larger vocabulary helps the child", childRecipes, "child", "child, 3,000 subwords",
 			"Longer subwords are less often shared with the parent's language."),
 		above("Muon helps the baseline", baselineRecipes, "baseline, Muon", "baseline",
 			"Muon learns faster, but this baseline is short of text and not of steps."),
-		above("Muon helps the child", childRecipes, "child, Muon", "child", "It runs on Adam's schedule, which was not tuned for it."),
+		above("Muon helps the child", childRecipes, "child, Muon", "child",
+			"It runs on Adam's schedule, which was not tuned for it."),
 		above("Replay helps the child on its own pair", childRecipes, "child, replay", "child",
 			"Half of each batch goes to a language on which the child is not scored."),
 		above("Replay keeps more of the parent's pair", finnish, "child, replay", "child",
