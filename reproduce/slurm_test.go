@@ -174,7 +174,8 @@ func TestSlurmGivesTheLocalTables(t *testing.T) {
 	// The last submits only what the one before had not, and sees them all to their end.
 	_, wait = shared.start(args...)
 	log, status := wait()
-	if status != 0 || strings.Contains(log, "attached to 0.") || strings.Contains(log, "Backend:") {
+	beforeCells, _, _ := strings.Cut(log, "Sentence pairs") // a missing stage would open the backend then; later, a cell translates a sentence
+	if status != 0 || strings.Contains(log, "attached to 0.") || strings.Contains(beforeCells, "Backend:") {
 		t.Fatalf("status %d, or it attached to no job, or ran a model itself:\n%s", status, log)
 	}
 	for file, want := range map[string]int{logFile: 2, logOf(".1"): 1, logOf(".2"): 2, logOf(""): 1} {
