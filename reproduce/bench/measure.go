@@ -91,26 +91,18 @@ func (w *Workload) decoding(ctx context.Context, b *backend.Backend, beam int, u
 		return err
 	}
 	defer searcher.Close()
-	pass := func(sources []transformer.Sentence) (Measurement, error) {
+	pass := func() (Measurement, error) {
 		start, tokens := time.Now(), 0
-		found, err := searcher.Search(ctx, sources)
+		found, err := searcher.Search(ctx, w.Sources)
 		for _, h := range found {
 			tokens += len(h.IDs)
 		}
 		return Measurement{Rate: float64(tokens) / time.Since(start).Seconds(), Note: fmt.Sprintf("%d sentences, %d tokens", len(found), tokens)}, err
 	}
-	if _, err := pass(w.Sources); err != nil {
+	if _, err := pass(); err != nil {
 		return err
 	}
-	return use(func() (Measurement, error) {
-		m, err := pass(w.Sources)
-		if err == nil && b.IsGPU() { // where the last batch of each length is part empty, which matters less in a longer file
-			var long Measurement
-			long, err = pass(slices.Repeat(w.Sources, 8))
-			m.Note += fmt.Sprintf("; %.0f tokens/s on eight times as many", long.Rate)
-		}
-		return m, err
-	})
+	return use(pass)
 }
 
 // multiplying gives use a timer of a large matrix product at the precision of training: the best of many.
