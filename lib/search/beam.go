@@ -23,7 +23,7 @@ type Options struct {
 	Alpha float64 `json:"alpha"` // the exponent of the length penalty
 	Extra int     `json:"extra"` // a translation may have this many tokens more than its source
 	// Lookahead, unless 0, ends a search once no alive hypothesis could win within so many more tokens, and not within all
-	// that the limit allows. That saves a third of the steps, and hardly ever changes a translation.
+	// that the limit allows. That saves a quarter of the time, and hardly ever changes a translation.
 	Lookahead int `json:"lookahead,omitempty"`
 	// Sample, unless 0, is a seed: each token is then drawn at random by its probability. The beam must be 1.
 	Sample uint64 `json:"sample,omitempty"`
