@@ -9,6 +9,7 @@ import (
 	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/score"
+	"github.com/heirloom-mt/heirloom/lib/wordpiece"
 )
 
 // Languages lists those of a vocabulary: the child's, the parent's, and then the other side, which is mostly English.
@@ -42,15 +43,24 @@ func (t TokensPerWord) Needs(*experiment.Lab) []experiment.Stage { return []expe
 
 func (t TokensPerWord) measure(lab *experiment.Lab, _ score.Metric, _ int) (Score, error) {
 	vocab, err := lab.Wordpieces(t.Vocab)
-	lines, linesErr := LinesIn(lab, t.Vocab, t.Language, experiment.Dev).Collect()
-	if err = cmp.Or(err, linesErr); err != nil {
+	if err != nil {
 		return Score{}, err
+	}
+	ratio, err := t.With(lab, vocab)
+	return Score{Sampled: ratio, ChrF: math.NaN()}, err
+}
+
+// With measures the same dev set with any subwords, such as a student's.
+func (t TokensPerWord) With(lab *experiment.Lab, vocab *wordpiece.Vocab) (score.Sampled, error) {
+	lines, err := LinesIn(lab, t.Vocab, t.Language, experiment.Dev).Collect()
+	if err != nil {
+		return score.Sampled{}, err
 	}
 	tokens, words := make([]int, len(lines)), make([]int, len(lines))
 	for i, line := range lines {
 		tokens[i], words[i] = len(vocab.Encode(line)), corpus.CountWords(line)
 	}
-	return Score{Sampled: score.Ratio(tokens, words), ChrF: math.NaN()}, nil
+	return score.Ratio(tokens, words), nil
 }
 
 // Usage counts a vocabulary's subwords by the set of languages that use them, which has a bit for each.

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/heirloom-mt/heirloom/lib/corpus"
 	"github.com/heirloom-mt/heirloom/lib/evaluate"
 	"github.com/heirloom-mt/heirloom/lib/experiment"
 	"github.com/heirloom-mt/heirloom/lib/report"
@@ -68,11 +67,8 @@ func LearnFrom(v experiment.Vocab, sample func(parent, child []string) []string)
 			vocab := wordpiece.Build(lines, like.Size())
 			row := []string{[]string{"all lines", "your sample"}[i], strconv.Itoa(len(lines)), strconv.Itoa(vocab.Size())}
 			for _, language := range evaluate.Languages(v) {
-				tokens, words := 0, 0
-				err = cmp.Or(err, evaluate.LinesIn(lab, v, language, experiment.Dev).Each(func(line string) {
-					tokens, words = tokens+len(vocab.Encode(line)), words+corpus.CountWords(line)
-				}))
-				row = append(row, twoPlaces(float64(tokens)/float64(words)))
+				ratio, devErr := evaluate.TokensPerWord{Vocab: v, Language: language}.With(lab, vocab)
+				row, err = append(row, twoPlaces(ratio.Value)), cmp.Or(err, devErr)
 			}
 			table.Rows = append(table.Rows, row)
 		}
